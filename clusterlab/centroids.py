@@ -1,0 +1,104 @@
+"""Measures built on centroids: cohesion, separation and the sums of squares (lessons 01 and 02)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from ._checks import as_clustering
+
+
+def centre(X: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Centroids, and each assigned row minus its own centroid. ``codes`` run from 0 without gaps."""
+    X, codes = X[codes >= 0], codes[codes >= 0]
+    _, first, sizes = np.unique(codes, return_index=True, return_counts=True)
+    # Measuring from one of the cluster's own rows keeps the digits of a tight, far-away cluster.
+    offsets = X - X[first][codes]
+    members = sparse.csc_array((np.ones(len(X)), codes, np.arange(len(X) + 1)))
+    means = members @ offsets / sizes[:, None]
+    return X[first] + means, offsets - means[codes]
+
+
+def canonical(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Renumber clusters from 0 by their centroids, first column first. Negative labels become -1."""
+    codes = np.full(len(labels), -1)
+    assigned = labels >= 0
+    if assigned.any():
+        codes[assigned] = np.unique(labels[assigned], return_inverse=True)[1]
+        codes[assigned] = np.lexsort(centre(X, codes)[0].T[::-1]).argsort()[codes[assigned]]
+    return codes
+
+
+def cohesion(X: Any, labels: Any) -> pd.Series:
+    r"""Mean squared distance to the centroid, by cluster. Lower is tighter.
+
+    .. math:: \text{cohesion}_k = \frac{1}{n_k} \sum_{i \in C_k} \lVert x_i - \mu_k \rVert^2
+
+    Rows labelled -1 or missing enter no cluster; ``.attrs["n_unassigned"]`` counts them.
+
+    Examples
+    --------
+    >>> cohesion([0, 2, 10, 16], ["a", "a", "b", "b"]).to_dict()
+    {'a': 1.0, 'b': 9.0}
+    """
+    table, clusters = as_clustering(X, labels)
+    codes = clusters.codes[clusters.codes >= 0]
+    squares = (centre(table.values, clusters.codes)[1] ** 2).sum(axis=1)
+    result = pd.Series(np.bincount(codes, squares) / np.bincount(codes), clusters.names, name="cohesion")
+    result.attrs["n_unassigned"] = len(clusters.codes) - len(codes)
+    return result
+
+
+def separation(X: Any, labels: Any) -> float:
+    r"""Smallest distance between two centroids. Higher is further apart.
+
+    .. math:: \text{separation} = \min_{k \ne l} \lVert \mu_k - \mu_l \rVert
+
+    Examples
+    --------
+    >>> separation([0, 2, 10, 16], ["a", "a", "b", "b"])
+    12.0
+    """
+    table, clusters = as_clustering(X, labels, needs=2)
+    centroids = centre(table.values - np.median(table.values, axis=0), clusters.codes)[0]
+    return float(KDTree(centroids).query(centroids, k=2)[0][:, 1].min())
+
+
+@dataclass(frozen=True)
+class SumsOfSquares:
+    """``total = within + between`` over the assigned rows, and the Calinski-Harabasz ratio."""
+
+    total: float
+    within: float
+    between: float
+    calinski_harabasz: float
+    n_unassigned: int
+
+
+def sums_of_squares(X: Any, labels: Any) -> SumsOfSquares:
+    r"""Split the spread of the data into its parts within (WSS) and between (BSS) clusters.
+
+    .. math:: \text{WSS} = \sum_k n_k \, \text{cohesion}_k, \quad
+        \text{BSS} = \sum_k n_k \lVert \mu_k - \bar x \rVert^2, \quad
+        \text{CH} = \frac{\text{BSS} / (K - 1)}{\text{WSS} / (n - K)}
+
+    The Calinski-Harabasz ratio CH is NaN at K = 1 and K = n, and infinite if only WSS is 0.
+
+    Examples
+    --------
+    >>> sums_of_squares([0, 2, 10, 16], ["a", "a", "b", "b"])
+    SumsOfSquares(total=164.0, within=20.0, between=144.0, calinski_harabasz=14.4, n_unassigned=0)
+    """
+    table, clusters = as_clustering(X, labels)
+    sizes = np.bincount(clusters.codes[clusters.codes >= 0])
+    n, k = int(sizes.sum()), len(sizes)
+    centroids, residuals = centre(table.values, clusters.codes)
+    within = (residuals**2).sum()
+    centroids -= centroids[0].copy()
+    between = sizes @ ((centroids - sizes @ centroids / n) ** 2).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = between * (n - k) / (within * (k - 1))
+    return SumsOfSquares(*map(float, (within + between, within, between, ratio)), len(table.index) - n)
