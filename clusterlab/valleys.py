@@ -1,0 +1,239 @@
+"""The valley test: does the density drop between neighbouring clusters? (lesson 11)"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.spatial.distance import cdist
+from sklearn.covariance import ledoit_wolf_shrinkage
+
+from ._checks import as_clustering
+from ._parallel import one_thread
+from .centroids import canonical, centre
+
+LEVEL = 0.05
+FOLDS = 5
+WINDOWS = (0.0, 0.5, 1.0)  # on a line that runs from one cluster's median, 0, to the other's, 1
+HALF_WIDTH = 0.2
+MAX_CLUSTERS = 50
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The rows in the corridor between two clusters, seen along the line from ``a`` (0) to ``b`` (1)."""
+
+    position: np.ndarray
+    side: np.ndarray  # 0 for a row of a, 1 for a row of b, -1 for any other row
+    counts: tuple[int, ...]  # rows in the windows at a, in the middle and at b
+    narrowing: float  # the middle's breadth over an end's, where it is clearly below 1
+    p_value: float  # not adjusted
+
+
+@dataclass(frozen=True, repr=False)
+class Valleys:
+    """The result of :func:`valley_test`.
+
+    Attributes
+    ----------
+    p_value : float
+        The smallest adjusted p-value of any pair. Below 0.05 exactly when there are several groups.
+    pairs : DataFrame
+        A row for each neighbouring pair: the labels ``a`` and ``b``; the window counts ``n_a``,
+        ``n_middle`` and ``n_b``; whether those are ``pooled`` over the clusters already joined to each;
+        ``p_raw``; the adjusted ``p_value``; and ``valley``.
+    groups : list of lists
+        The labels of the clusters that no valley parts.
+    n_unassigned : int
+        Rows labelled -1 or missing. They enter no cluster, but they do count in the windows.
+    clusters : Index
+        The labels, sorted.
+    profiles : dict
+        The projection behind each row of ``pairs``, by ``(a, b)``.
+    """
+
+    p_value: float
+    pairs: pd.DataFrame
+    groups: list[list[Any]]
+    n_unassigned: int
+    clusters: pd.Index
+    profiles: dict[tuple[Any, Any], Profile]
+
+    def __repr__(self) -> str:
+        return (
+            f"Valleys(p_value={self.p_value:.2g}, valleys at {self.pairs['valley'].sum()} of "
+            f"{len(self.pairs)} pairs, groups={self.groups}, n_unassigned={self.n_unassigned})"
+        )
+
+
+def _unround(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread tied values over their rounding step, or every step would pass for a valley."""
+    X = X - np.median(X, axis=0)
+    X = X / X.std(axis=0)
+    # Draws as correlated as the columns: independent ones would turn near-copies into a string of beads.
+    root = np.linalg.qr(X - X.mean(axis=0), mode="r") / np.sqrt(len(X))
+    draws = stats.norm.cdf(rng.standard_normal((len(X), len(root))) @ root)
+    for column, draw in zip(X.T, draws.T, strict=True):
+        values, which, ties = np.unique(column, return_inverse=True, return_counts=True)
+        if len(values) > 1:
+            gaps = np.pad(np.diff(values), 1, mode="reflect")
+            # A gap much wider than those beside it is empty space, not a step.
+            steps = np.pad(np.minimum(gaps[1:-1], 2 * np.maximum(gaps[:-2], gaps[2:])), 1, mode="edge")
+            column += (ties[which] > 1) * (draw * steps[which + 1] - (1 - draw) * steps[which]) / 2
+    return X
+
+
+def _whiten(X: np.ndarray, codes: np.ndarray, held_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Held-out rows and all centroids in Mahalanobis units, both learnt from the other rows."""
+    alone = np.bincount(codes + 1)[codes + 1] == 1  # a one-row cluster has no other rows
+    centroids, residuals = centre(X, np.where(held_out & ~alone, -1, codes))
+    scale = np.sqrt((residuals**2).mean(axis=0))
+    scale[scale == 0] = 1
+    residuals /= scale
+    shrinkage = np.clip(ledoit_wolf_shrinkage(residuals, assume_centered=True), 1e-6, 1)
+    _, singular, axes = np.linalg.svd(residuals, full_matrices=False)
+    stretch = ((1 - shrinkage) * singular**2 / len(residuals) + shrinkage) ** -0.5 - shrinkage**-0.5
+    points = np.vstack([centroids, X[held_out]]) / scale
+    points = points * shrinkage**-0.5 + (points @ axes.T * stretch) @ axes
+    return points[len(centroids) :], points[: len(centroids)]
+
+
+def _narrowing(middle: np.ndarray, end: np.ndarray) -> float:
+    """How much narrower the middle window's rows lie than an end's, as far as is beyond doubt.
+
+    A curved band crosses the middle window squarely and the end windows at a slant, so the ends
+    hold more rows without being any denser.
+    """
+    if min(len(middle), len(end)) < 3 or middle.shape[1] == 1:
+        return 1.0
+    bend = middle.mean(axis=0) - end.mean(axis=0)
+    bound = np.var(middle @ bend, ddof=1) * stats.f.ppf(0.99, len(end) - 1, len(middle) - 1)
+    spread = np.var(end @ bend, ddof=1)
+    return float(np.sqrt(bound / spread)) if bound < spread else 1.0
+
+
+def _profile(folds: list[tuple[np.ndarray, ...]], sizes: np.ndarray, a: list[int], b: list[int]) -> Profile:
+    """Count rows in three windows on the line from the clusters in ``a`` to the clusters in ``b``."""
+    sides = np.full(len(sizes) + 1, -1, dtype=np.int8)  # the last entry serves unassigned rows
+    sides[a], sides[b] = 0, 1
+    parts = []
+    for rows, centroids, codes in folds:
+        start, end = (np.average(centroids[k], axis=0, weights=sizes[k]) for k in (a, b))
+        length = np.linalg.norm(end - start)
+        line = (end - start) / (length or 1)
+        rows, others = rows - (start + end) / 2, centroids[sides[:-1] < 0] - (start + end) / 2
+        # Walls parallel to the line keep other clusters out, and cut all three windows alike.
+        aside = others - np.outer(others @ line, line)
+        walls = np.maximum((others**2).sum(axis=1) - length**2 / 4, (aside**2).sum(axis=1)) / 2
+        inside = (rows @ aside.T <= walls + 1e-9).all(axis=1)
+        along = rows[inside] @ line
+        parts.append((along, rows[inside] - np.outer(along, line), sides[codes[inside]]))
+    position, across, side = map(np.concatenate, zip(*parts, strict=True))
+    start, end = (np.median(position[side == s]) if (side == s).any() else np.nan for s in (0, 1))
+    if not start < end:  # nested clusters: there is no "between"
+        return Profile(position[:0], side[:0], (0, 0, 0), 1.0, 1.0)
+    position = (position - start) / (end - start)
+    at_a, middle, at_b = (across[np.abs(position - window) <= HALF_WIDTH] for window in WINDOWS)
+    tests = []
+    for at_end in (at_a, at_b):
+        ratio = _narrowing(middle, at_end)
+        tests.append((stats.binom.cdf(len(middle), len(middle) + len(at_end), ratio / (1 + ratio)), ratio))
+    p_value, ratio = max(tests)
+    return Profile(position, side, (len(at_a), len(middle), len(at_b)), ratio, float(p_value))
+
+
+def _join(X: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> dict[tuple[int, int], Any]:
+    """Test each neighbouring pair, densest border first, joining the clusters that no valley parts."""
+    sizes = np.bincount(codes[codes >= 0])
+    fold = np.lexsort((rng.random(len(X)), codes)).argsort() % FOLDS  # each cluster is dealt out evenly
+    folds = [(*_whiten(X, codes, fold == f), codes[fold == f]) for f in np.unique(fold)]
+    squares = np.mean([cdist(centroids, centroids, "sqeuclidean") for _, centroids, _ in folds], axis=0)
+    # Neighbours: no third centroid is nearer than they are to the point halfway between them.
+    near = (squares[:, None] + squares[None]).min(axis=2) >= squares
+    pairs = [(a, b) for a, b in np.argwhere(np.triu(near, 1)).tolist()]
+    profile = cache(lambda a, b: _profile(folds, sizes, list(a), list(b)))
+    pairs.sort(key=lambda p: np.sqrt(squares[p]) / (profile(p[:1], p[1:]).counts[1] + 1))
+    group: dict[int, tuple[int, ...]] = {k: (k,) for k in range(len(sizes))}
+    found = {}
+    for a, b in pairs:
+        own = best = profile((a,), (b,))
+        if group[a] != group[b] and own.p_value * len(pairs) >= LEVEL:
+            # A small piece, or one that lies in the valley, must not bridge two groups: ask them whole.
+            whole = profile(group[a], group[b])
+            if whole.p_value * len(pairs) < LEVEL:
+                best = whole
+            else:
+                joined = tuple(sorted(group[a] + group[b]))
+                group.update(dict.fromkeys(joined, joined))
+        found[a, b] = best, best is not own
+    return found
+
+
+def valley_test(X: Any, labels: Any, *, random_state: int | None = 0) -> Valleys:
+    r"""Test whether the density drops between neighbouring clusters.
+
+    For each pair, the rows around it are projected on the line that best tells the two apart, learnt
+    from other rows. Three equal windows, at the two medians and halfway, hold :math:`n_a`, :math:`n_b`
+    and :math:`n_m` rows. Without a valley the middle is at least as dense as one of the ends, so
+
+    .. math:: p = \max_{e \in \{a, b\}} P\{\text{Binomial}(n_m + n_e, 1/2) \le n_m\}
+
+    is rarely small. It is multiplied by the number of pairs, and raised to that of the easiest way
+    round through other clusters. Finding no valley is not proof of one group.
+
+    Parameters
+    ----------
+    X : array-like
+        The data, in any units. Tied values are spread over their rounding step.
+    labels : array-like
+        From 2 to 50 clusters, which may have been fitted to ``X``. -1 and missing mean unassigned.
+    random_state : int
+        Seeds the folds and the spreading of ties.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).uniform(0, 3, 600)
+    >>> valley_test(x, x.astype(int)).groups
+    [[0, 1, 2]]
+    >>> valley_test(x + (x > 2), x.astype(int)).groups
+    [[0, 1], [2]]
+    """
+    table, clusters = as_clustering(X, labels, needs=2)
+    names, k = clusters.names.tolist(), len(clusters.names)
+    if k > MAX_CLUSTERS:
+        raise ValueError(f"labels has {k:,} clusters, past the limit of {MAX_CLUSTERS}. Merge some first.")
+    X = table.values[:, np.ptp(table.values, axis=0) > 0]
+    if not X.size:
+        raise ValueError("X has the same values in every row, so there is no density to compare.")
+    # One order for clusters and rows, so that neither the labels' names nor the rows' order matter.
+    codes = canonical(X, clusters.codes)
+    given = dict(zip(codes.tolist(), clusters.codes.tolist(), strict=True))
+    order = np.lexsort((codes, *X.T))
+    rng = np.random.default_rng(random_state)
+    with one_thread():
+        found = _join(_unround(X[order], rng), codes[order], rng)
+
+    adjusted, rows, profiles = np.eye(k), [], {}
+    for (a, b), (profile, _) in found.items():
+        adjusted[given[a], given[b]] = adjusted[given[b], given[a]] = min(1, profile.p_value * len(found))
+    for via in range(k):  # a valley that one can walk round parts nothing
+        adjusted = np.maximum(adjusted, np.minimum.outer(adjusted[via], adjusted[via]))
+    for a, b in sorted(found, key=lambda pair: sorted(map(given.__getitem__, pair))):
+        (profile, pooled), a, b = found[a, b], given[a], given[b]
+        if a > b:
+            side = np.where(profile.side < 0, profile.side, 1 - profile.side)
+            profile = Profile(
+                1 - profile.position, side, profile.counts[::-1], profile.narrowing, profile.p_value
+            )
+            a, b = b, a
+        profiles[names[a], names[b]] = profile
+        rows.append((names[a], names[b], *profile.counts, pooled, profile.p_value, adjusted[a, b]))
+    pairs = pd.DataFrame(rows, columns=["a", "b", "n_a", "n_middle", "n_b", "pooled", "p_raw", "p_value"])
+    pairs["valley"] = pairs["p_value"] < LEVEL
+    first = (adjusted >= LEVEL).argmax(axis=1)
+    groups = [clusters.names[first == f].tolist() for f in np.unique(first)]
+    return Valleys(
+        float(pairs["p_value"].min()), pairs, groups, int((codes < 0).sum()), clusters.names, profiles
+    )
