@@ -29,12 +29,16 @@ class Labels:
     codes: np.ndarray
     names: pd.Index
 
+    def name(self, codes: np.ndarray) -> np.ndarray:
+        """The user's labels for these codes, with NaN for -1."""
+        return pd.api.extensions.take(self.names.to_numpy(), codes, allow_fill=True)
+
 
 def some(items: Iterable[Any], most: int = 5) -> str:
     """The first few items, for a message."""
-    items = pd.Index(list(items), tupleize_cols=False).tolist()
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(repr, items[:most])) + more
+    shown = pd.Index(list(items), tupleize_cols=False).tolist()
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(map(repr, shown[:most])) + more
 
 
 def number_advice(column: pd.Series) -> str | None:

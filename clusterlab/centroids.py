@@ -96,9 +96,9 @@ def sums_of_squares(X: Any, labels: Any) -> SumsOfSquares:
     sizes = np.bincount(clusters.codes[clusters.codes >= 0])
     n, k = int(sizes.sum()), len(sizes)
     centroids, residuals = centre(table.values, clusters.codes)
-    within = (residuals**2).sum()
+    within = float((residuals**2).sum())
     centroids -= centroids[0].copy()
-    between = sizes @ ((centroids - sizes @ centroids / n) ** 2).sum(axis=1)
+    between = float(sizes @ ((centroids - sizes @ centroids / n) ** 2).sum(axis=1))
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = between * (n - k) / (within * (k - 1))
-    return SumsOfSquares(*map(float, (within + between, within, between, ratio)), len(table.index) - n)
+        ratio = float(np.divide(between * (n - k), within * (k - 1)))
+    return SumsOfSquares(within + between, within, between, ratio, len(table.index) - n)

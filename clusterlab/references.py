@@ -1,0 +1,209 @@
+"""What would data without clusters score? Null references and the gap statistic (lesson 11)."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._checks import as_count, as_ks, as_table, check_option
+from ._parallel import attempt, one_thread, run_all, seeds, survivors
+from .centroids import centre
+from .sweep import fit_k
+
+Reference = str | Callable[[np.ndarray, np.random.Generator], Any]
+
+
+def reference_sample(X: Any, reference: Reference, *, random_state: int | None = 0) -> np.ndarray:
+    r"""One data set of X's shape, drawn from a reference without clusters.
+
+    ``"gaussian"`` is :math:`N(\bar x, S)`, with the data's mean and covariance. ``"uniform"`` fills the
+    smallest box along the principal axes that holds the data. A function is called as
+    ``reference(X, rng)``, with an array and a NumPy generator.
+
+    Examples
+    --------
+    >>> sample = reference_sample([0, 0, 10, 10], "uniform")
+    >>> sample.shape, bool(0 <= sample.min() <= sample.max() <= 10)
+    ((4, 1), True)
+    """
+    return _sampler(as_table(X).values, reference)(np.random.default_rng(random_state))
+
+
+def _sampler(X: np.ndarray, reference: Reference) -> Callable[[np.random.Generator], np.ndarray]:
+    if callable(reference):
+        return partial(_own_sample, X, reference)
+    check_option(reference, "reference, unless it is a function,", ("gaussian", "uniform"))
+    if len(X) < 2:
+        raise ValueError("X needs at least 2 rows to give a reference its spread.")
+    mean, centred = centre(X, np.zeros(len(X), dtype=int))
+    with one_thread():
+        axes = np.linalg.svd(centred, full_matrices=False)[2]
+    # An axis has no natural sign; fixing one gives the same draws with every linear algebra library.
+    axes *= np.sign(axes @ np.sqrt(np.arange(2, X.shape[1] + 2)))[:, None]
+    scores = centred @ axes.T
+    shape, sd, low, high = scores.shape, scores.std(axis=0, ddof=1), scores.min(axis=0), scores.max(axis=0)
+    if reference == "gaussian":
+        return lambda rng: rng.normal(0, sd, shape) @ axes + mean
+    return lambda rng: rng.uniform(low, high, shape) @ axes + mean
+
+
+def _own_sample(X: np.ndarray, sampler: Callable[..., Any], rng: np.random.Generator) -> np.ndarray:
+    sample = as_table(sampler(X.copy(), rng), "The reference's sample").values
+    if sample.shape != X.shape:
+        raise ValueError(f"reference(X, rng) must return X's shape, {X.shape}, not {sample.shape}.")
+    return sample.copy()
+
+
+def _simulate(
+    X: np.ndarray, score: Callable, reference: Reference, n: int, random_state: int | None, n_jobs: int | None
+) -> tuple[np.ndarray, dict[int, str]]:
+    """``score(sample, seed)`` on each of n reference samples, and the reasons for any that failed."""
+    draw = _sampler(X, reference)
+    task = partial(attempt, lambda seed: score(draw(np.random.default_rng(seed)), seed))
+    scores, failures = survivors(
+        list(run_all(task, seeds(random_state, n), "References", n_jobs)), "references"
+    )
+    return np.array(scores), failures
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NullReference:
+    """The ``observed`` statistic, its ``simulated`` values, and why any ``failures`` are not among them."""
+
+    observed: float
+    simulated: np.ndarray
+    reference: str
+    failures: dict[int, str]
+
+    @property
+    def p_value(self) -> float:
+        """Small means "unlike this reference", which is not the same as "clustered"."""
+        return float((1 + (self.simulated >= self.observed).sum()) / (1 + len(self.simulated)))
+
+    def __repr__(self) -> str:
+        return (
+            f"Observed {self.observed:.3f}; {len(self.simulated)} {self.reference} references scored "
+            f"{self.simulated.min():.3f} to {self.simulated.max():.3f}; p = {self.p_value:.3f}"
+            + f"; {len(self.failures)} more failed, see .failures"
+            * bool(self.failures)
+        )
+
+
+def null_reference(
+    X: Any,
+    statistic: Callable[[Any], float],
+    *,
+    reference: Reference,
+    n_references: int = 99,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> NullReference:
+    r"""Compare a statistic T with its values on B cluster-free data sets.
+
+    .. math:: p = \frac{1 + \#\{b : T(X^*_b) \ge T(X)\}}{1 + B}
+
+    Parameters
+    ----------
+    statistic
+        A function of the data, larger meaning more clustered. It should run the *whole* procedure, fitting
+        included. It gets a DataFrame if X is one, and otherwise a two-dimensional array.
+    reference
+        ``"gaussian"``, ``"uniform"`` or your own sampler: see :func:`reference_sample`.
+
+    Examples
+    --------
+    >>> widest_gap = lambda X: np.diff(np.sort(X[:, 0])).max()
+    >>> null_reference([*range(10), *range(50, 60)], widest_gap, reference="uniform").p_value
+    0.01
+    """
+    table, n_references = as_table(X), as_count(n_references, "n_references")
+    if not callable(statistic):
+        raise TypeError(f"statistic must be a function of the data, not {statistic!r}.")
+    wrap = (
+        partial(pd.DataFrame, index=X.index, columns=X.columns) if isinstance(X, pd.DataFrame) else np.asarray
+    )
+
+    def score(sample: np.ndarray, seed: int | None = None) -> float:
+        value = statistic(wrap(sample))
+        if np.ndim(value) or np.asarray(value).dtype.kind not in "biuf" or np.isnan(value):
+            raise ValueError(f"statistic must return one number, not {value!r}.")
+        return float(value)
+
+    with one_thread():
+        observed = score(table.values.copy())
+    simulated, failures = _simulate(table.values, score, reference, n_references, random_state, n_jobs)
+    return NullReference(observed, simulated, str(getattr(reference, "__name__", reference)), failures)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Gap:
+    """``table`` has ``log_wss``, ``reference_log_wss``, ``gap`` and ``se``; NaN where K leaves no spread."""
+
+    table: pd.DataFrame
+    simulated: np.ndarray  # log WSS, references x K
+    reference: str
+    failures: dict[int, str]
+
+    @property
+    def k(self) -> int:
+        """The smallest K whose gap is within one standard error of the next K's, or above it."""
+        table = self.table.dropna()
+        enough = table["gap"] >= (table["gap"] - table["se"]).shift(-1, fill_value=-np.inf)
+        return int(enough.idxmax())
+
+    @property
+    def at_edge(self) -> bool:
+        """Whether the rule stopped at an end of the range, with an untried K beyond it."""
+        ks = self.table.dropna().index
+        return bool(self.k == ks[-1] or self.k == ks[0] > 1)
+
+    def __repr__(self) -> str:
+        return (
+            f"Gap statistic against {len(self.simulated)} {self.reference} references: K = {self.k}"
+            + " (the edge of the range)" * self.at_edge
+            + f"; {len(self.failures)} more failed, see .failures" * bool(self.failures)
+        )
+
+
+def gap_statistic(
+    X: Any,
+    ks: Iterable[int] = range(1, 11),
+    *,
+    reference: Reference = "uniform",
+    n_references: int = 50,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Gap:
+    r"""How far k-means' log WSS falls below that of cluster-free data, for each K.
+
+    .. math:: \text{gap}(K) = \frac1B \sum_b \log \text{WSS}^*_b(K) - \log \text{WSS}(K), \qquad
+        \text{se}(K) = \text{sd}_b\big(\log \text{WSS}^*_b(K)\big) \sqrt{1 + 1/B}
+
+    Every fit is the best of ten k-means starts. Unlike the silhouette, the gap can answer K = 1.
+
+    Examples
+    --------
+    >>> gap_statistic([*range(10), *range(50, 60)], ks=range(1, 4), n_references=10)
+    Gap statistic against 10 uniform references: K = 2
+    """
+    values, ks, n_references = as_table(X).values, as_ks(ks), as_count(n_references, "n_references", least=2)
+    distinct = len(np.unique(values, axis=0))
+    usable = [k for k in ks if k < distinct]  # from there on WSS is 0, and has no logarithm
+    if not usable:
+        raise ValueError(
+            f"The gap needs a K below the number of distinct rows, {distinct}; ks starts at {ks[0]}."
+        )
+
+    def log_wss(sample: np.ndarray, seed: int) -> np.ndarray:
+        return np.log([(centre(sample, fit_k(sample, k, seed))[1] ** 2).sum() for k in usable])
+
+    simulated, failures = _simulate(values, log_wss, reference, n_references, random_state, n_jobs)
+    with one_thread():
+        observed = log_wss(values, seeds(random_state, 1)[0])
+    expected, se = simulated.mean(axis=0), simulated.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(simulated))
+    columns = {"log_wss": observed, "reference_log_wss": expected, "gap": expected - observed, "se": se}
+    table = pd.DataFrame(columns, usable).reindex(pd.Index(ks, name="k"))
+    return Gap(table, simulated, str(getattr(reference, "__name__", reference)), failures)
