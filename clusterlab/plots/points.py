@@ -1,0 +1,135 @@
+"""Pictures of the rows themselves, on the first two columns of the data."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Ellipse
+from scipy.spatial import KDTree
+
+from .._checks import Table, as_clustering, as_labels, as_table
+from ..centroids import centre
+from .style import ALERT, DOUBT, INK, MARKERS, axes, color, plain, styled
+
+
+def _plane(table: Table, ax: Axes) -> np.ndarray:
+    """Label the axes and return the two coordinates to draw. One column is spread out vertically."""
+    names = [plain(name) if table.indexed else f"$x_{i + 1}$" for i, name in enumerate(table.columns[:2])]
+    ax.set_xlabel(names[0])
+    if len(names) == 1:
+        ax.set(yticks=[], ylim=(-1, 1))
+        return np.column_stack([table.values, np.random.default_rng(0).uniform(-0.4, 0.4, len(table.index))])
+    ax.set_ylabel(names[1])
+    width, height = np.ptp(table.values[:, :2], axis=0)
+    if not table.indexed and width < 20 * height and height < 20 * width:
+        ax.set_aspect("equal", adjustable="box" if ax.get_shared_x_axes().get_siblings(ax)[1:] else "datalim")
+    return table.values[:, :2]
+
+
+def _dots(n: int) -> dict[str, Any]:
+    return {"s": np.clip(500 / np.sqrt(n), 3, 110), "linewidths": 0.3 * (n < 2000), "edgecolors": "white"}
+
+
+@styled
+def clusters(X: Any, labels: Any = None, *, legend: bool = False, ax: Axes | None = None) -> Axes:
+    """Scatter plot with a colour and a marker for each cluster; unassigned rows are grey.
+
+    An array is drawn with both axes on one scale, so that distances look as they are. A DataFrame's
+    columns name the axes and keep their own scales.
+
+    Examples
+    --------
+    >>> ax = clusters([[0, 0], [1, 0], [5, 4]], ["a", "a", "b"], legend=True)
+    """
+    ax, table = axes(ax), as_table(X)
+    found = as_labels(np.full(len(table.index), -1) if labels is None else labels, table.index, table.indexed)
+    points, handles, names = _plane(table, ax), [], []
+    for code in np.unique(found.codes):
+        shade, marker = ("#6B7680", "o") if labels is None else (color(code), MARKERS[code % len(MARKERS)])
+        handles += [
+            ax.scatter(*points[found.codes == code].T, color=shade, marker=marker, **_dots(len(points)))
+        ]
+        names += [plain(found.names[code]) if code >= 0 else "unassigned"]
+    if legend:
+        ax.legend(handles, names, title="cluster", markerscale=1.3, handletextpad=0.1)
+    return ax
+
+
+@styled
+def shaded(X: Any, values: Any, label: str, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """Scatter plot shaded by one number a row, from 0 (pale) to 1 (dark) unless ``options`` say otherwise.
+
+    Examples
+    --------
+    >>> ax = shaded([[0, 0], [1, 0], [5, 4]], [0.1, 0.9, 0.0], "entropy")
+    """
+    ax, table, values = axes(ax), as_table(X), np.asarray(values, dtype=float)
+    if values.shape != table.index.shape:
+        raise ValueError(f"values has shape {values.shape} but X has {len(table.index):,} rows.")
+    options = {"cmap": DOUBT, "vmin": 0, "vmax": 1, "plotnonfinite": True, **_dots(len(values)), **options}
+    order = np.argsort(values)  # the largest on top
+    x, y = _plane(table, ax)[order].T
+    ax.figure.colorbar(ax.scatter(x, y, c=values[order], **options), ax=ax, label=plain(label))
+    return ax
+
+
+def _centroids(X: Any, labels: Any, needs: int, ax: Axes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    table, found = as_clustering(X, labels, needs)
+    centroids = centre(table.values, found.codes)[0]
+    points = _plane(table, clusters(X, labels, ax=ax))
+    drawn = centre(points, found.codes)[0]
+    ax.scatter(drawn[:, 0], drawn[:, 1], marker="X", s=150, color=INK, edgecolors="white", zorder=4)
+    return np.stack([points, drawn[found.codes]], axis=1), found.codes, np.column_stack([drawn, centroids])
+
+
+@styled
+def cohesion(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
+    """The clusters, with a spoke from each row to its centroid.
+
+    Examples
+    --------
+    >>> ax = cohesion([[0, 0], [1, 0], [5, 4]], [0, 0, 1])
+    """
+    ax = axes(ax)
+    spokes, codes, _ = _centroids(X, labels, 1, ax)
+    colors = [color(code) for code in codes[codes >= 0]]
+    ax.add_collection(LineCollection(list(spokes[codes >= 0]), colors=colors, lw=0.9, alpha=0.45, zorder=0))
+    return ax
+
+
+@styled
+def separation(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
+    """The clusters, with the two closest centroids (over all columns) joined.
+
+    Examples
+    --------
+    >>> ax = separation([[0, 0], [1, 0], [5, 4]], [0, 0, 1])
+    """
+    ax = axes(ax)
+    centroids = _centroids(X, labels, 2, ax)[2]
+    distance, pair = KDTree(centroids[:, 2:]).query(centroids[:, 2:], k=2)
+    ax.plot(*centroids[pair[distance[:, 1].argmin()], :2].T, color=ALERT, lw=3, zorder=3)
+    return ax
+
+
+@styled
+def components(mixture: Any, columns: tuple[int, int] = (0, 1), *, ax: Axes | None = None) -> Axes:
+    """A mixture's components as ellipses at two standard deviations, on two columns given by position.
+
+    Examples
+    --------
+    >>> from clusterlab import datasets, fit_mixtures
+    >>> X, _ = datasets.blobs([[0, 0], [6, 0]])
+    >>> ax = components(fit_mixtures(X, [2], covariance_types=["full"]).best(), ax=clusters(X))
+    """
+    ax = axes(ax)
+    for k, (mean, covariance) in enumerate(zip(mixture.means, mixture.covariances, strict=True)):
+        variances, directions = np.linalg.eigh(covariance[np.ix_(columns, columns)])
+        angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
+        width, height = 4 * np.sqrt(variances)
+        ax.add_patch(
+            Ellipse(mean[list(columns)], width, height, angle=angle, fill=False, color=color(k), lw=2)
+        )
+    ax.autoscale_view()
+    return ax
