@@ -11,7 +11,7 @@ from .mixtures import fit_mixtures
 from .references import gap_statistic, null_reference, reference_sample
 from .resampling import stability
 from .silhouettes import silhouette
-from .sweep import sweep_k
+from .sweep import kmeans, sweep_k
 from .valleys import valley_test
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "entropy",
     "fit_mixtures",
     "gap_statistic",
+    "kmeans",
     "null_reference",
     "reference_sample",
     "separation",

@@ -35,7 +35,7 @@ def canonical(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def cohesion(X: Any, labels: Any) -> pd.Series:
     r"""Mean squared distance to the centroid, by cluster. Lower is tighter.
 
-    .. math:: \text{cohesion}_k = \frac{1}{n_k} \sum_{i \in C_k} \lVert x_i - \mu_k \rVert^2
+    .. math:: \text{cohesion}_k = \frac{1}{n_k} \sum_{i \in G_k} \lVert x_i - \mu_k \rVert^2
 
     Rows labelled -1 or missing enter no cluster; ``.attrs["n_unassigned"]`` counts them.
 

@@ -67,7 +67,7 @@ def stability(
 ) -> Stability:
     r"""Refit a clusterer on perturbed data, and summarise which rows stay together.
 
-    .. math:: J_k = \frac1B \sum_b \max_l \frac{|C_k \cap C_l^b|}{|C_k \cup C_l^b|}, \qquad
+    .. math:: J_k = \frac1B \sum_b \max_l \frac{|G_k \cap G_l^b|}{|G_k \cup G_l^b|}, \qquad
         \text{PAC} = \text{share of pairs with } 0.1 < C_{ij} \le 0.9
 
     Parameters

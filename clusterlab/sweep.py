@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from ._checks import Labels, Table, as_ks
+from ._checks import Labels, Table, as_count, as_ks, as_table
 from ._estimators import features, final_step, fit_labels, seeded, takes_distances
 from ._metrics import Metric, metric_name
-from ._parallel import Failure, attempt, run_all, seeds
+from ._parallel import Failure, attempt, one_thread, run_all, seeds
 from .centroids import canonical, separation, sums_of_squares
 from .silhouettes import score_labelings
 
@@ -67,6 +67,20 @@ def fit_k(X: np.ndarray, k: int, seed: int, estimator: Any = None, k_param: str 
         return np.zeros(len(X), dtype=int)
     model = seeded(KMeans(n_init=10) if estimator is None else estimator, seed, **{k_param: k})
     return canonical(X, fit_labels(model, X.copy()))
+
+
+def kmeans(X: Any, k: int, *, random_state: int | None = 0) -> np.ndarray:
+    r"""Labels from the best of ten scikit-learn k-means starts, numbered by centroid, first column first.
+
+    .. math:: \min_{G_1, \dots, G_K} \sum_k \sum_{i \in G_k} \lVert x_i - \mu_k \rVert^2
+
+    Examples
+    --------
+    >>> kmeans([10, 11, 0, 1], 2).tolist()
+    [1, 1, 0, 0]
+    """
+    with one_thread():
+        return fit_k(as_table(X).values, as_count(k, "k"), seeds(random_state, 1)[0])
 
 
 def _k_parameter(estimator: Any, k_param: str | None) -> str:

@@ -20,6 +20,7 @@ def deck(path: Path) -> str:
         exclude_input_prompt=True,
         exclude_output_prompt=True,
         exclude_anchor_links=True,
+        mathjax_url=SlidesExporter().mathjax_url.replace("latest.js", "MathJax.js"),  # no surprise upgrades
         reveal_width="1280",
         reveal_height="720",
         reveal_transition="none",

@@ -48,9 +48,9 @@ def check(answer: Callable[..., Any]) -> None:
 
     Examples
     --------
-    >>> def own_distance(X, labels, i):
+    >>> def row_width(X, labels, i):
     ...     return None
-    >>> check(own_distance)
-    Not attempted yet: make own_distance return its answer, then run this cell again.
+    >>> check(row_width)
+    Not attempted yet: make row_width return its answer, then run this cell again.
     """
     print(feedback(answer))

@@ -22,7 +22,7 @@ def evidence(
     >>> grid = evidence("no model", "no probabilities", widths, "nothing to refit")
     """
     grid = panels(2, title, rows=2, height=3.1) if ax is None else ax
-    questions = {
+    questions: dict[str, tuple[Any, Any]] = {
         "Fit: which model describes the data best?": (curves.mixtures, mixtures),
         "Certainty: are memberships clear?": (rows.entropy, entropy),
         "Separation: are the clusters apart?": (rows.silhouette, silhouette),

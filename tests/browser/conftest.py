@@ -9,7 +9,6 @@ import pytest
 LOCAL_COPIES = {
     r".*/reveal\.js@[^/]+/": "reveal.js/",
     r".*/require\.js/[^/]+/require\.min\.js": "requirejs/require.js",
-    r".*/mathjax/2[^/]+/latest\.js": "mathjax2/MathJax.js",
     r".*/mathjax/2[^/]+/": "mathjax2/",
 }
 
@@ -31,6 +30,6 @@ def page():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         if "NODE_MODULES" in os.environ:
-            page.route("https://**", serve_locally)
+            page.route(re.compile("^https://"), serve_locally)
         yield page
         browser.close()

@@ -10,6 +10,7 @@ OVERFLOW = """() => {
         e => e.getBoundingClientRect().right > 1281 && !e.closest('.MathJax, .MathJax_Preview') ||
              e.matches('.highlight, pre, .jp-OutputArea-output, .MathJax_Display')
              && e.scrollWidth > e.clientWidth + 4);
+    if (slide.innerText.includes('$')) return `mathematics not typeset: ${slide.innerText.slice(0, 70)}`;
     const tall = slide.scrollHeight > 720;
     return wide || tall ? `${wide ? 'wide' : 'tall'}: ${slide.innerText.slice(0, 70)}` : '';
 }"""

@@ -1,44 +1,39 @@
 """Exercises on the silhouette (lesson 03)."""
 
+from functools import partial
+
 import numpy as np
 
 from ...silhouettes import silhouette
 from .base import Exercise
 
-X = np.array([[0.0, 0], [1, 2], [3, 0], [5, 1], [6, 4], [9, 9], [12, 8]])
+X = np.array([[0.0, 0], [1, 2], [4, 0], [5, 1], [6, 4], [9, 9], [12, 8]])
 LABELS = np.array([0, 0, 0, 1, 1, 2, 2])
-CASES = [(X, LABELS, i) for i in (0, 3, 6)]
 
 
-def _from(X: np.ndarray, i: int) -> np.ndarray:
-    return np.linalg.norm(X - X[i], axis=1)
+def _width(X: np.ndarray, z: np.ndarray, i: int, slip: str) -> float:
+    far, result = np.linalg.norm(X - X[i], axis=1), silhouette(X, z)
+    a = far[z == z[i]].mean() if slip == "self" else result.a[i]
+    b = {"pooled": far[z != z[i]].mean(), "nearest": far[z != z[i]].min()}.get(slip, result.b[i])
+    return (b - a) / (b if slip == "scale" else max(a, b))
 
 
 EXERCISES = {
-    "own_distance": Exercise(
-        CASES,
-        lambda X, z, i: silhouette(X, z).a[i],
+    "row_width": Exercise(
+        [(X, LABELS, i) for i in (0, 2, 4, 6)],
+        lambda X, z, i: silhouette(X, z).values[i],
         {
             "Row i is counted in its own a(i): its zero distance to itself drags the mean down.": (
-                lambda X, z, i: _from(X, i)[z == z[i]].mean()
+                partial(_width, slip="self")
             ),
-            "Those are squared distances. The silhouette averages the distances themselves.": (
-                lambda X, z, i: silhouette(X, z, metric="sqeuclidean").a[i]
+            "Your b(i) pools all the other clusters. Take a mean for each, then keep the smallest.": (
+                partial(_width, slip="pooled")
             ),
-        },
-    ),
-    "neighbor_distance": Exercise(
-        CASES,
-        lambda X, z, i: silhouette(X, z).b[i],
-        {
-            "That pools all the other clusters. Take a mean for each one, then keep the smallest.": (
-                lambda X, z, i: _from(X, i)[z != z[i]].mean()
+            "Your b(i) is the distance to the nearest single row, not the mean distance to a cluster.": (
+                partial(_width, slip="nearest")
             ),
-            "That is the nearest single row. b(i) is the mean distance to the nearest whole cluster.": (
-                lambda X, z, i: _from(X, i)[z != z[i]].min()
-            ),
-            "Row i's own cluster is among your candidates. Compare only the others.": (
-                lambda X, z, i: min(_from(X, i)[z == k].mean() for k in set(z))
+            "Right for positive widths only. Divide by the larger of a and b, not always by b.": (
+                partial(_width, slip="scale")
             ),
         },
     ),
