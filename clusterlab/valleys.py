@@ -1,14 +1,16 @@
 """The valley test: does the density drop between neighbouring clusters? (lesson 11)"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.covariance import ledoit_wolf_shrinkage
+from sklearn.utils.extmath import randomized_svd
 
 from ._checks import as_clustering
 from ._parallel import one_thread
@@ -17,8 +19,10 @@ from .centroids import canonical, centre
 LEVEL = 0.05
 FOLDS = 5
 WINDOWS = (0.0, 0.5, 1.0)  # on a line that runs from one cluster's median, 0, to the other's, 1
-HALF_WIDTH = 0.2
+HALF_WIDTH = 0.18
+SHALLOW = 2 / 3  # a middle this dense, relative to an end, is no valley however many rows there are
 MAX_CLUSTERS = 50
+Fold = tuple[np.ndarray, np.ndarray, np.ndarray]  # held-out rows, the centroids, and those rows' clusters
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,13 @@ class Profile:
     position: np.ndarray
     side: np.ndarray  # 0 for a row of a, 1 for a row of b, -1 for any other row
     counts: tuple[int, ...]  # rows in the windows at a, in the middle and at b
-    narrowing: float  # the middle's breadth over an end's, where it is clearly below 1
-    p_value: float  # not adjusted
+    ratio: float  # the middle's density over that of the sparser end
+    p_raw: float
+
+    @property
+    def p(self) -> float:
+        """What counts as evidence: ``p_raw``, unless the dip is too shallow."""
+        return self.p_raw if self.ratio < SHALLOW else 1.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,9 +52,10 @@ class Valleys:
     pairs : DataFrame
         A row for each neighbouring pair: the labels ``a`` and ``b``; the window counts ``n_a``,
         ``n_middle`` and ``n_b``; whether those are ``pooled`` over the clusters already joined to each;
-        ``p_raw``; the adjusted ``p_value``; and ``valley``.
+        ``ratio``, the middle's density over the sparser end's; the binomial ``p_raw``; the adjusted
+        ``p_value``; and ``valley``.
     groups : list of lists
-        The labels of the clusters that no valley parts.
+        The clusters' labels, joined as far as is possible with no valley inside a group.
     n_unassigned : int
         Rows labelled -1 or missing. They enter no cluster, but they do count in the windows.
     clusters : Index
@@ -71,7 +81,7 @@ class Valleys:
 def _unround(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Spread tied values over their rounding step, or every step would pass for a valley."""
     X = X - np.median(X, axis=0)
-    X = X / X.std(axis=0)
+    X = np.round(X / X.std(axis=0), 12)  # 0.1 + 0.2 is tied with 0.3
     # Draws as correlated as the columns: independent ones would turn near-copies into a string of beads.
     root = np.linalg.qr(X - X.mean(axis=0), mode="r") / np.sqrt(len(X))
     draws = stats.norm.cdf(rng.standard_normal((len(X), len(root))) @ root)
@@ -100,21 +110,47 @@ def _whiten(X: np.ndarray, codes: np.ndarray, held_out: np.ndarray) -> tuple[np.
     return points[len(centroids) :], points[: len(centroids)]
 
 
-def _narrowing(middle: np.ndarray, end: np.ndarray) -> float:
-    """How much narrower the middle window's rows lie than an end's, as far as is beyond doubt.
+def _changing(slices: np.ndarray, across: np.ndarray) -> tuple[float, np.ndarray]:
+    """How much, and in which direction most, the mean and spread of ``across`` differ between slices."""
+    overall, total = across.T @ across / len(across), np.zeros((across.shape[1],) * 2)
+    for rows in (across[slices == s] for s in np.unique(slices)):
+        shift, stretch = rows.mean(axis=0), rows.T @ rows / len(rows) - overall
+        total += len(rows) * (np.outer(shift, shift) + stretch @ stretch / overall.trace())
+    values, vectors = np.linalg.eigh(total)
+    return values[-1], vectors[:, -1]
 
-    A curved band crosses the middle window squarely and the end windows at a slant, so the ends
-    hold more rows without being any denser.
+
+def _bend(position: np.ndarray, across: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each end, the factor by which a bend in the data makes the middle look sparser than it is.
+
+    A curved band crosses the middle window squarely and the end windows at a slant, so the ends hold
+    more rows without being denser. Distances to near rows, in the plane of the bend, show this.
     """
-    if min(len(middle), len(end)) < 3 or middle.shape[1] == 1:
-        return 1.0
-    bend = middle.mean(axis=0) - end.mean(axis=0)
-    bound = np.var(middle @ bend, ddof=1) * stats.f.ppf(0.99, len(end) - 1, len(middle) - 1)
-    spread = np.var(end @ bend, ddof=1)
-    return float(np.sqrt(bound / spread)) if bound < spread else 1.0
+    sample = rng.permutation(np.flatnonzero(np.abs(position - 0.5) < 1.5))[:3000]
+    position, across = position[sample], across[sample] - across[sample].mean(axis=0)
+    windows = [np.abs(position - window) <= HALF_WIDTH for window in WINDOWS]
+    if min(map(np.sum, windows)) < 4 or across.std() < 1e-6:
+        return np.ones(2)
+    if across.shape[1] > 50:
+        across = across @ randomized_svd(across, 50, n_iter=2, random_state=0)[2].T
+    slices = np.digitize(position, np.linspace(-0.2, 1.2, 8))
+    change, direction = _changing(slices, across)
+    if any(_changing(rng.permutation(slices), across)[0] >= change for _ in range(30)):
+        return np.ones(2)  # shuffled rows bend as much
+
+    def log_density(aside: np.ndarray) -> np.ndarray:
+        plane = stats.zscore(np.c_[position, aside])
+        return -2 * np.log(KDTree(plane).query(plane, k=7)[0][:, -1] + 1e-12)
+
+    bent = log_density(across @ direction)
+    straight = np.mean([log_density(rng.permutation(across @ direction)) for _ in range(3)], axis=0)
+    gain, error = np.transpose([((bent - straight)[w].mean(), stats.sem(bent[w])) for w in windows])
+    return np.exp(np.maximum(gain[1] - gain[::2] + np.hypot(error[1], error[::2]), 0))
 
 
-def _profile(folds: list[tuple[np.ndarray, ...]], sizes: np.ndarray, a: list[int], b: list[int]) -> Profile:
+def _profile(
+    folds: list[Fold], sizes: np.ndarray, a: list[int], b: list[int], rng: np.random.Generator
+) -> Profile:
     """Count rows in three windows on the line from the clusters in ``a`` to the clusters in ``b``."""
     sides = np.full(len(sizes) + 1, -1, dtype=np.int8)  # the last entry serves unassigned rows
     sides[a], sides[b] = 0, 1
@@ -131,17 +167,16 @@ def _profile(folds: list[tuple[np.ndarray, ...]], sizes: np.ndarray, a: list[int
         along = rows[inside] @ line
         parts.append((along, rows[inside] - np.outer(along, line), sides[codes[inside]]))
     position, across, side = map(np.concatenate, zip(*parts, strict=True))
-    start, end = (np.median(position[side == s]) if (side == s).any() else np.nan for s in (0, 1))
-    if not start < end:  # nested clusters: there is no "between"
-        return Profile(position[:0], side[:0], (0, 0, 0), 1.0, 1.0)
-    position = (position - start) / (end - start)
-    at_a, middle, at_b = (across[np.abs(position - window) <= HALF_WIDTH] for window in WINDOWS)
-    tests = []
-    for at_end in (at_a, at_b):
-        ratio = _narrowing(middle, at_end)
-        tests.append((stats.binom.cdf(len(middle), len(middle) + len(at_end), ratio / (1 + ratio)), ratio))
-    p_value, ratio = max(tests)
-    return Profile(position, side, (len(at_a), len(middle), len(at_b)), ratio, float(p_value))
+    low, high = (np.median(position[side == s]) if (side == s).any() else np.nan for s in (0, 1))
+    if not low < high:  # nested clusters: there is no "between"
+        return Profile(position[:0], side[:0], (0, 0, 0), np.inf, 1.0)
+    position = (position - low) / (high - low)
+    n_a, n_middle, n_b = (int(np.sum(np.abs(position - window) <= HALF_WIDTH)) for window in WINDOWS)
+    p_raw = float(stats.binom.cdf(n_middle, n_middle + min(n_a, n_b), 0.5))
+    ratios = n_middle / np.array([n_a, n_b]) if n_a and n_b else np.array([np.inf])
+    if p_raw < LEVEL and ratios.max() < SHALLOW:
+        ratios *= _bend(position, across, rng)
+    return Profile(position, side, (n_a, n_middle, n_b), float(ratios.max()), p_raw)
 
 
 def _join(X: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> dict[tuple[int, int], Any]:
@@ -153,22 +188,39 @@ def _join(X: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> dict[tu
     # Neighbours: no third centroid is nearer than they are to the point halfway between them.
     near = (squares[:, None] + squares[None]).min(axis=2) >= squares
     pairs = [(a, b) for a, b in np.argwhere(np.triu(near, 1)).tolist()]
-    profile = cache(lambda a, b: _profile(folds, sizes, list(a), list(b)))
+    profile = cache(lambda a, b: _profile(folds, sizes, list(a), list(b), rng))
     pairs.sort(key=lambda p: np.sqrt(squares[p]) / (profile(p[:1], p[1:]).counts[1] + 1))
     group: dict[int, tuple[int, ...]] = {k: (k,) for k in range(len(sizes))}
     found = {}
     for a, b in pairs:
         own = best = profile((a,), (b,))
-        if group[a] != group[b] and own.p_value * len(pairs) >= LEVEL:
+        if group[a] != group[b] and own.p * len(pairs) >= LEVEL:
             # A small piece, or one that lies in the valley, must not bridge two groups: ask them whole.
             whole = profile(group[a], group[b])
-            if whole.p_value * len(pairs) < LEVEL:
+            if whole.p < min(own.p, LEVEL):
                 best = whole
-            else:
+            if best.p >= LEVEL:
                 joined = tuple(sorted(group[a] + group[b]))
                 group.update(dict.fromkeys(joined, joined))
         found[a, b] = best, best is not own
     return found
+
+
+def _decide(p: dict[tuple[int, int], float], k: int) -> tuple[dict[tuple[int, int], float], np.ndarray]:
+    """Each pair's adjusted p-value, and each cluster's group. A dip that one can walk round parts nothing."""
+    detour = np.zeros((k, k))  # the smallest p on the easiest way from one cluster to another
+    for a, b in p:
+        detour[a, b] = detour[b, a] = p[a, b]
+    for via in range(k):
+        detour = np.maximum(detour, np.minimum.outer(detour[via], detour[via]))
+    adjusted = {pair: min(1.0, max(len(p) * p[pair], detour[pair])) for pair in p}
+    valleys = [pair for pair in p if adjusted[pair] < LEVEL]
+    group = np.arange(k)
+    for a, b in sorted(p, key=lambda pair: -p[pair]):
+        joined = np.where(group == group[a], group[b], group)
+        if all(joined[c] != joined[d] for c, d in valleys):
+            group = joined
+    return adjusted, group
 
 
 def valley_test(X: Any, labels: Any, *, random_state: int | None = 0) -> Valleys:
@@ -178,10 +230,11 @@ def valley_test(X: Any, labels: Any, *, random_state: int | None = 0) -> Valleys
     from other rows. Three equal windows, at the two medians and halfway, hold :math:`n_a`, :math:`n_b`
     and :math:`n_m` rows. Without a valley the middle is at least as dense as one of the ends, so
 
-    .. math:: p = \max_{e \in \{a, b\}} P\{\text{Binomial}(n_m + n_e, 1/2) \le n_m\}
+    .. math:: p = P\{\text{Binomial}(n_m + \min(n_a, n_b),\ 1/2) \le n_m\}
 
-    is rarely small. It is multiplied by the number of pairs, and raised to that of the easiest way
-    round through other clusters. Finding no valley is not proof of one group.
+    is rarely small. It is multiplied by the number of pairs. A dip is no valley if the middle keeps two
+    thirds of the sparser end's density, or if a way round through other clusters has no dip.
+    Finding no valley is not proof of one group.
 
     Parameters
     ----------
@@ -215,25 +268,25 @@ def valley_test(X: Any, labels: Any, *, random_state: int | None = 0) -> Valleys
     with one_thread():
         found = _join(_unround(X[order], rng), codes[order], rng)
 
-    adjusted, rows, profiles = np.eye(k), [], {}
-    for (a, b), (profile, _) in found.items():
-        adjusted[given[a], given[b]] = adjusted[given[b], given[a]] = min(1, profile.p_value * len(found))
-    for via in range(k):  # a valley that one can walk round parts nothing
-        adjusted = np.maximum(adjusted, np.minimum.outer(adjusted[via], adjusted[via]))
-    for a, b in sorted(found, key=lambda pair: sorted(map(given.__getitem__, pair))):
-        (profile, pooled), a, b = found[a, b], given[a], given[b]
-        if a > b:
+    tests = {}
+    for (a, b), (profile, pooled) in found.items():
+        if given[a] > given[b]:
             side = np.where(profile.side < 0, profile.side, 1 - profile.side)
-            profile = Profile(
-                1 - profile.position, side, profile.counts[::-1], profile.narrowing, profile.p_value
-            )
+            profile = replace(profile, position=1 - profile.position, side=side, counts=profile.counts[::-1])
             a, b = b, a
+        tests[given[a], given[b]] = profile, pooled
+    adjusted, group = _decide({pair: profile.p for pair, (profile, _) in tests.items()}, k)
+    rows, profiles = [], {}
+    for (a, b), (profile, pooled) in sorted(tests.items()):
         profiles[names[a], names[b]] = profile
-        rows.append((names[a], names[b], *profile.counts, pooled, profile.p_value, adjusted[a, b]))
-    pairs = pd.DataFrame(rows, columns=["a", "b", "n_a", "n_middle", "n_b", "pooled", "p_raw", "p_value"])
+        rows.append(
+            (names[a], names[b], *profile.counts, pooled, profile.ratio, profile.p_raw, adjusted[a, b])
+        )
+    pairs = pd.DataFrame(
+        rows, columns=["a", "b", "n_a", "n_middle", "n_b", "pooled", "ratio", "p_raw", "p_value"]
+    )
     pairs["valley"] = pairs["p_value"] < LEVEL
-    first = (adjusted >= LEVEL).argmax(axis=1)
-    groups = [clusters.names[first == f].tolist() for f in np.unique(first)]
+    groups = [clusters.names[group == g].tolist() for g in pd.unique(group)]
     return Valleys(
         float(pairs["p_value"].min()), pairs, groups, int((codes < 0).sum()), clusters.names, profiles
     )

@@ -33,7 +33,7 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     profile, ax = result.profiles[a, b], axes(ax)
     colors = [color(result.clusters.get_loc(a)), color(result.clusters.get_loc(b)), GREY]
     ends = [plain(name) + (" and joined" if row["pooled"] else "") for name in (a, b)]
-    bins = np.linspace(-1, 2, 31)
+    bins = np.linspace(-1, 2, 31).tolist()
     ax.hist([profile.position[profile.side == side] for side in (0, 1, -1)], bins, stacked=True, color=colors)
     for window, count in zip(WINDOWS, profile.counts, strict=True):
         ax.axvspan(window - HALF_WIDTH, window + HALF_WIDTH, color=INK, alpha=0.08, linewidth=0, zorder=0)
