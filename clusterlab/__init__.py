@@ -9,6 +9,7 @@ from .certainty import entropy
 from .consensus import coclustering
 from .mixtures import fit_mixtures
 from .references import gap_statistic, null_reference, reference_sample
+from .report import validate
 from .resampling import stability
 from .silhouettes import silhouette
 from .sweep import kmeans, sweep_k
@@ -29,6 +30,7 @@ __all__ = [
     "stability",
     "sums_of_squares",
     "sweep_k",
+    "validate",
     "valley_test",
 ]
 

@@ -1,0 +1,106 @@
+"""Show a report in a notebook, or as one self-contained page."""
+
+import base64
+import io
+import textwrap
+from typing import Any
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup, escape
+from matplotlib.figure import Figure
+
+from .. import plots
+from ..plots.style import plain, styled
+from .result import Report
+from .sentences import STEADY, SURE
+
+KINDS = ("fit", "certainty", "separation", "stability")
+MOST_ROWS = 500  # in each of the page's lists of rows
+DPI = 130
+
+
+def _text(value: Any) -> Markup:
+    """A value as text. MathJax does not pair dollar signs across elements."""
+    if isinstance(value, Markup):
+        return value
+    if value is pd.NA or isinstance(value, float):
+        value = "–" if pd.isna(value) else f"{value:.1e}" if 0 < value < 1e-3 else f"{value:,.2f}"
+    return escape(value).replace("$", Markup("<span>$</span>"))
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("clusterlab.report"), autoescape=True, finalize=_text, trim_blocks=True
+)
+
+
+def _short(name: Any) -> str:
+    return plain(name if len(str(name)) <= 16 else f"{str(name)[:9]}…{str(name)[-6:]}")
+
+
+def _draw(report: Report, grid: Any) -> None:
+    results = report.mixtures, report.entropy, report.silhouette, report.stability
+    notes = {kind: textwrap.fill(why, 26, max_lines=6) for kind, why in report.unavailable.items()}
+    plots.evidence(*(notes.get(kind, result) for kind, result in zip(KINDS, results, strict=True)), ax=grid)
+    for kind, ax in zip(KINDS, grid, strict=True):
+        ax.set_title(kind.title(), fontweight="bold")
+        ax.xaxis.label.set_size(11)
+    grid[2].set_yticks(
+        grid[2].get_yticks(), [_short(t.get_text().replace(r"\$", "$")) for t in grid[2].get_yticklabels()]
+    )
+    if report.stability:
+        step = report.k // 12 + 1
+        grid[3].set_yticks(range(len(report.clusters))[::step], map(_short, report.clusters.index[::step]))
+        for label in grid[3].texts:
+            label.set_visible(step == 1)
+
+
+def _png(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=DPI, facecolor="white")
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+@styled
+def show(report: Report) -> None:
+    """The words and the panel go out apart: nbval compares HTML, and a picture's bytes vary."""
+    from IPython.display import display
+
+    html = TEMPLATES.get_template("summary.html").render(summary=report.summary)
+    display({"text/html": html, "text/plain": repr(report)}, raw=True)
+    figure = Figure(figsize=(13, 2.9))
+    _draw(report, figure.subplots(1, 4))
+    about = {"alt": "Fit, certainty, separation and stability, as described above.", "width": 1000}
+    display(
+        {"image/png": _png(figure), "text/plain": "<Evidence panel>"}, raw=True, metadata={"image/png": about}
+    )
+
+
+@styled
+def whole(report: Report) -> str:
+    """The page. Each picture is an image of its own, so that they stack on a narrow screen."""
+    figures = {kind: Figure(figsize=(3.8, 3)) for kind in KINDS}
+    _draw(report, [figure.subplots() for figure in figures.values()])
+    panel = [(kind.title(), _png(figure)) for kind, figure in figures.items()]
+    valleys = []
+    if report.valleys:
+        for pair in report.valleys.pairs.sort_values("p_value", ascending=False).head(6).sort_index().index:
+            ax = plots.valley(
+                report.valleys, list(report.valleys.profiles)[pair], ax=Figure((5, 3)).subplots()
+            )
+            title = ax.get_title(loc="left").replace(r"\$", "$")
+            ax.set_title("")
+            valleys.append((title, _png(ax.figure)))  # type: ignore[arg-type]
+    rows, used = report.rows, report._found.selection.row_reasons == ""
+    doubtful = rows[used & (rows["doubt"] != "").to_numpy()]
+    return TEMPLATES.get_template("page.html").render(
+        report=report,
+        summary=report.summary,
+        panel=panel,
+        valleys=valleys,
+        doubtful=doubtful.sort_values(["stability", "silhouette"], kind="stable"),
+        dropped=rows.loc[~used, ["doubt"]],
+        most=MOST_ROWS,
+        sure=SURE,
+        steady=STEADY,
+    )
