@@ -17,15 +17,15 @@ from ._parallel import one_thread
 from .centroids import canonical, centre
 
 LEVEL = 0.05
-FOLDS = 5
+FOLDS = 10
 WINDOWS = (0.0, 0.5, 1.0)  # on a line that runs from one cluster's median, 0, to the other's, 1
-HALF_WIDTH = 0.18
+HALF_WIDTH = 1 / 6
 SHALLOW = 2 / 3  # a middle this dense, relative to an end, is no valley however many rows there are
 MAX_CLUSTERS = 50
 Fold = tuple[np.ndarray, np.ndarray, np.ndarray]  # held-out rows, the centroids, and those rows' clusters
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Profile:
     """The rows in the corridor between two clusters, seen along the line from ``a`` (0) to ``b`` (1)."""
 
@@ -41,7 +41,7 @@ class Profile:
         return self.p_raw if self.ratio < SHALLOW else 1.0
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Valleys:
     """The result of :func:`valley_test`.
 
@@ -102,7 +102,8 @@ def _whiten(X: np.ndarray, codes: np.ndarray, held_out: np.ndarray) -> tuple[np.
     scale = np.sqrt((residuals**2).mean(axis=0))
     scale[scale == 0] = 1
     residuals /= scale
-    shrinkage = np.clip(ledoit_wolf_shrinkage(residuals, assume_centered=True), 1e-6, 1)
+    # Cubed, because the full amount would blur the thin directions that part long, parallel groups.
+    shrinkage = np.clip(ledoit_wolf_shrinkage(residuals, assume_centered=True) ** 3, 1e-6, 1)
     _, singular, axes = np.linalg.svd(residuals, full_matrices=False)
     stretch = ((1 - shrinkage) * singular**2 / len(residuals) + shrinkage) ** -0.5 - shrinkage**-0.5
     points = np.vstack([centroids, X[held_out]]) / scale
@@ -213,10 +214,12 @@ def _decide(p: dict[tuple[int, int], float], k: int) -> tuple[dict[tuple[int, in
         detour[a, b] = detour[b, a] = p[a, b]
     for via in range(k):
         detour = np.maximum(detour, np.minimum.outer(detour[via], detour[via]))
-    adjusted = {pair: min(1.0, max(len(p) * p[pair], detour[pair])) for pair in p}
+    ranked = sorted(p, key=p.__getitem__)
+    holm = np.maximum.accumulate([p[pair] * (len(p) - rank) for rank, pair in enumerate(ranked)])
+    adjusted = {pair: min(1.0, max(value, detour[pair])) for pair, value in zip(ranked, holm, strict=True)}
     valleys = [pair for pair in p if adjusted[pair] < LEVEL]
     group = np.arange(k)
-    for a, b in sorted(p, key=lambda pair: -p[pair]):
+    for a, b in reversed(ranked):
         joined = np.where(group == group[a], group[b], group)
         if all(joined[c] != joined[d] for c, d in valleys):
             group = joined
@@ -232,9 +235,9 @@ def valley_test(X: Any, labels: Any, *, random_state: int | None = 0) -> Valleys
 
     .. math:: p = P\{\text{Binomial}(n_m + \min(n_a, n_b),\ 1/2) \le n_m\}
 
-    is rarely small. It is multiplied by the number of pairs. A dip is no valley if the middle keeps two
-    thirds of the sparser end's density, or if a way round through other clusters has no dip.
-    Finding no valley is not proof of one group.
+    is rarely small. The smallest of m such values is multiplied by m, the next by m - 1, and so on (Holm).
+    A dip is no valley if the middle keeps two thirds of the sparser end's density, or if a way round
+    through other clusters has no dip. Finding no valley is not proof of one group.
 
     Parameters
     ----------
