@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 COARSE = 0.1  # a column is coarse when more than this share of its pairs of rows are tied
+SWEEPS = 2
 
 
 def _tied_share(counts: np.ndarray) -> float:
@@ -11,14 +12,11 @@ def _tied_share(counts: np.ndarray) -> float:
     return float(counts @ (counts - 1) / (n * (n - 1))) if n > 1 else 1.0
 
 
-def _humps(values: np.ndarray, counts: np.ndarray, step: float) -> np.ndarray:
-    """Number the stretches of a histogram that an empty step or a clear dip keeps apart."""
-    parted = np.diff(values) > 1.75 * step
+def _dips(counts: np.ndarray) -> np.ndarray:
+    """Where a histogram has a low point at least three standard errors below the peaks on both sides."""
     rim = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    for i in np.flatnonzero(rim - counts > 3 * np.sqrt(rim + counts)):  # three standard errors deep
-        if counts[i] <= min(counts[i - 1], counts[i + 1]) and not parted[i - 1 : i + 1].any():
-            parted[i - 1 if counts[i - 1] < counts[i + 1] else i] = True
-    return np.append(0, parted.cumsum())
+    lowest = (counts < np.roll(counts, 1)) & (counts <= np.roll(counts, -1))
+    return lowest & (rim - counts > 3 * np.sqrt(rim + counts))
 
 
 def _quantile(u: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -33,9 +31,15 @@ def _spread(values: np.ndarray, counts: np.ndarray, step: float) -> np.ndarray:
     Filling the steps evenly would leave a staircase, and BIC would buy components for its corners.
     The two end values of a scale also stand for everything beyond them.
     """
-    humps = _humps(values, counts, step)
-    reach = np.where(np.diff(values) > 1.75 * step, step, np.diff(values)) / 2
+    parted = np.diff(values) > 1.75 * step
+    reach = np.where(parted, step, np.diff(values)) / 2
     low, high = np.append(-np.inf, values[1:] - reach), np.append(values[:-1] + reach, np.inf)
+    # Each hump of the histogram gets its own curve. Humps end at an empty step, or share a dip's rows.
+    dips = _dips(counts) & ~np.append(parted, True) & ~np.append(True, parted)
+    left = np.where(dips, counts * np.roll(counts, 1) // (np.roll(counts, 1) + np.roll(counts, -1)), 0)
+    halves = np.column_stack([left, counts - left]).ravel()
+    humps = np.column_stack([np.append(False, parted), dips]).ravel().cumsum()[halves > 0]
+    counts, values, low, high = halves[halves > 0], *(x.repeat(2)[halves > 0] for x in (values, low, high))
     share = counts / np.bincount(humps, counts)[humps]
     points = values + step * np.array([[-0.3], [0.3]])
     grid = (np.arange(50)[:, None] + 0.5) / 50
@@ -45,25 +49,42 @@ def _spread(values: np.ndarray, counts: np.ndarray, step: float) -> np.ndarray:
         a, b = (low - mean) / sd, (high - mean) / sd
         points = mean + sd * _quantile(grid, a, b)
     u = np.concatenate([(np.arange(count) + 0.5) / count for count in counts])
-    return mean.repeat(counts) + sd.repeat(counts) * _quantile(u, a.repeat(counts), b.repeat(counts))
+    return np.sort(mean.repeat(counts) + sd.repeat(counts) * _quantile(u, a.repeat(counts), b.repeat(counts)))
 
 
-def unround(column: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, float, bool]:
-    """The column to fit, its rounding step (0 if it shows none), and whether it was spread over it."""
+def _grid(column: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, bool]:
+    """A column's distinct values, their counts, its rounding step (0 if it shows none), and if it is coarse."""
     ordered = np.sort(column)
     noise = 4 * np.spacing(np.abs(column).max())  # 0.1 + 0.2 is tied with 0.3
     first = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > noise)
     values, counts = ordered[first], np.diff(first, append=len(column))
     # One heap, such as many zeros among exact measurements, is not rounding.
-    others = _tied_share(np.delete(counts, counts.argmax()))
-    if len(values) < 2 or others == 0 or counts.max() == 1:
-        return column, 0.0, False
+    ties = min(_tied_share(counts), _tied_share(np.delete(counts, counts.argmax())))
+    if len(values) < 2 or ties <= COARSE and len(values) >= len(column) / 2:
+        return values, counts, 0.0, False
     gaps, crowds = np.diff(values), np.minimum(counts[1:], counts[:-1])
-    step = float(np.quantile(gaps, 0.4, weights=crowds, method="inverted_cdf"))
-    if min(_tied_share(counts), others) <= COARSE:
-        return column, step if len(values) < len(column) / 2 else 0.0, False
-    shuffled = rng.permutation(len(column))  # the seed decides which tied row goes where
-    result = np.empty(len(column))
-    cells = np.searchsorted(values, column[shuffled], side="right")
-    result[shuffled[cells.argsort(kind="stable")]] = values[0] + _spread(values - values[0], counts, step)
-    return result, step, True
+    return values, counts, float(np.quantile(gaps, 0.4, weights=crowds, method="inverted_cdf")), ties > COARSE
+
+
+def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values to fit, each column's rounding step, and which columns were spread over theirs."""
+    values, counts, steps, coarse = zip(*map(_grid, X.T), strict=True)
+    result, columns = X.copy(order="F"), {}
+    for j in np.flatnonzero(coarse):
+        points = values[j][0] + _spread(values[j] - values[j][0], counts[j], steps[j])
+        cells = np.searchsorted(values[j], X[:, j], side="right") - 1
+        result[(cells + rng.random(len(X)) / 2).argsort(), j] = points
+        columns[j] = cells, points
+    # Deal each value's points again, as the other columns predict. Dealt blindly, they would bend the
+    # relation between columns, and BIC would cut a survey with one underlying trait into groups.
+    for _ in range(SWEEPS * (len(columns) > 0 and 1 < X.shape[1] < len(X) / 2)):
+        centre, sd = result.mean(axis=0), result.std(axis=0)
+        Z = (result - centre) / sd
+        precision = np.linalg.inv(Z.T @ Z / len(Z) + 0.01 * np.eye(X.shape[1]))
+        for j, (cells, points) in columns.items():
+            expected, error = Z[:, j] - Z @ precision[j] / precision[j, j], precision[j, j] ** -0.5
+            z, ends = (points - centre[j]) / sd[j], counts[j].cumsum()
+            low, high = ((z[at][cells] - expected) / error for at in (ends - counts[j], ends - 1))
+            order = (expected + error * _quantile(rng.random(len(X)), low, high)).argsort()
+            result[order, j], Z[order, j] = points, z
+    return result, np.array(steps), np.array(coarse)

@@ -1,13 +1,16 @@
 """Gaussian mixtures, compared by BIC and ICL (lesson 06)."""
 
+import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ._checks import Table, as_count, as_ks, as_table, check_option, some
@@ -143,23 +146,33 @@ class Mixtures:
         return "\n".join(lines)
 
 
-def _fit_k(data: Table, search: Search, kinds: list[str], k: int) -> list[Mixture | str]:
-    """For each covariance type, the scored mixture or the reason why there is none."""
+def _fit_one(data: Table, search: Search, k: int, kind: str, starts: dict) -> Mixture | str:
+    """One scored mixture, or the reason why there is none."""
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
+        warnings.simplefilter("ignore", ConvergenceWarning)  # short runs are meant to stop early
+        fit = search.fit(k, kind, starts)
+    if isinstance(fit, str):
+        return fit
     n, d = data.values.shape
-    fits = search.fit(k, list(dict.fromkeys(_same_as(k, d, kind) for kind in kinds)))
-    results: list[Mixture | str] = []
+    log_density, tau = fit.evaluate(data.values)
+    loglik = float((fit.evaluate(search.values)[0] if search.spread else log_density).sum())
+    p = count_parameters(k, d, kind)
+    bic = float(-2 * loglik + p * np.log(n))
+    icl = float(bic - 2 * np.log(tau.max(axis=1)).sum())
+    parameters = fit.weights, fit.means, fit.covariances
+    return Mixture(k, kind, loglik, p, bic, icl, fit.status, *parameters, data, search.seed)
+
+
+def _fit_k(data: Table, search: Search, kinds: list[str], k: int) -> list[Mixture | str]:
+    """One K's candidates, which share their starts."""
+    starts: dict = {}
+    fit = cache(lambda kind: attempt(_fit_one, data, search, k, kind, starts))
+    results = []
     for kind in kinds:
-        fit = fits[_same_as(k, d, kind)]
-        if isinstance(fit, str):
-            results.append(fit)
-            continue
-        log_density, tau = fit.evaluate(data.values)
-        loglik = float((fit.evaluate(search.values)[0] if search.spread else log_density).sum())
-        p = count_parameters(k, d, kind)
-        bic = float(-2 * loglik + p * np.log(n))
-        icl = float(bic - 2 * np.log(tau.max(axis=1)).sum())
-        parameters = fit.weights, fit.means, fit.covariances
-        results.append(Mixture(k, kind, loglik, p, bic, icl, fit.status, *parameters, data, search.seed))
+        result = fit(_same_as(k, len(data.columns), kind))
+        if isinstance(result, Mixture):
+            result = replace(result, covariance_type=kind)
+        results.append(f"failed: {result.reason}" if isinstance(result, Failure) else result)
     return results
 
 
@@ -202,9 +215,8 @@ def fit_mixtures(
         check_option(kind, "Each of covariance_types", COVARIANCE_TYPES)
     data, search = _prepare(X, random_state)
     rows, models = [], {}
-    task = partial(attempt, _fit_k, data, search, kinds)
+    task = partial(_fit_k, data, search, kinds)
     for k, fits in zip(ks, run_all(task, ks, "mixtures", n_jobs), strict=True):
-        fits = [f"failed: {fits.reason}"] * len(kinds) if isinstance(fits, Failure) else fits
         for kind, fit in zip(kinds, fits, strict=True):
             if isinstance(fit, str):
                 rows.append(
