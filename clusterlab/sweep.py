@@ -14,7 +14,9 @@ from ._estimators import features, final_step, fit_labels, seeded, takes_distanc
 from ._metrics import Metric, metric_name
 from ._parallel import Failure, attempt, one_thread, run_all, seeds
 from .centroids import canonical, separation, sums_of_squares
-from .silhouettes import score_labelings
+from .silhouettes import Silhouette, score_labelings, silhouette
+
+K_NAMES = ("n_clusters", "n_components")  # in this order: spectral clustering has both
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -63,7 +65,7 @@ class Sweep:
 
 def fit_k(X: np.ndarray, k: int, seed: int, estimator: Any = None, k_param: str = "n_clusters") -> np.ndarray:
     """Labels for one K, by default from the best of ten k-means starts."""
-    if k == 1 and k_param in ("n_clusters", "n_components"):
+    if k == 1 and k_param in K_NAMES:
         return np.zeros(len(X), dtype=int)
     model = seeded(KMeans(n_init=10) if estimator is None else estimator, seed, **{k_param: k})
     return canonical(X, fit_labels(model, X.copy()))
@@ -85,8 +87,7 @@ def kmeans(X: Any, k: int, *, random_state: int | None = 0) -> np.ndarray:
 
 def _k_parameter(estimator: Any, k_param: str | None) -> str:
     params = final_step(estimator).get_params()
-    # Spectral clustering has both names; n_clusters is its K.
-    for name in ["n_clusters", "n_components"] if k_param is None else [k_param, k_param.split("__")[-1]]:
+    for name in K_NAMES if k_param is None else [k_param, k_param.split("__")[-1]]:
         if name in params:
             return name
     raise ValueError(
@@ -95,10 +96,21 @@ def _k_parameter(estimator: Any, k_param: str | None) -> str:
     )
 
 
-def _centroid_scores(table: Table, labels: np.ndarray) -> dict[str, float]:
-    sums = sums_of_squares(table, labels)
-    apart = separation(table, labels) if labels.max() > 0 else np.nan
-    return {"wss": sums.within, "separation": apart, "calinski_harabasz": sums.calinski_harabasz}
+def _scores(table: Table | None, labels: np.ndarray | Failure, widths: Any) -> dict[str, Any]:
+    """One row of a sweep. A distance matrix has no ``table``, and so no centroids."""
+    if isinstance(labels, Failure):
+        return {"status": labels.reason}
+    row: dict[str, Any] = {}
+    notes = [f"{(labels < 0).sum()} rows unassigned"] if labels.min() < 0 else []
+    if table and labels.max() >= 0:
+        sums = sums_of_squares(table, labels)
+        row = {"wss": sums.within, "calinski_harabasz": sums.calinski_harabasz}
+        row["separation"] = separation(table, labels) if labels.max() > 0 else np.nan
+    if isinstance(widths, Silhouette):
+        row["silhouette"] = widths.mean
+    else:
+        notes.append(widths.reason if widths else "one cluster: nothing to be apart from")
+    return row | {"status": "; ".join(notes) or "ok"}
 
 
 def sweep_k(
@@ -135,30 +147,25 @@ def sweep_k(
         raise ValueError('For a distance matrix, both metric and the estimator must be set to "precomputed".')
     seed = dict(zip([0, *ks], seeds(random_state, len(ks) + 1), strict=True))
     table = features(estimator, X, seed[0])
-    fit = partial(
-        fit_k, table.values, estimator=final_step(estimator), k_param=_k_parameter(estimator, k_param)
-    )
-    fits = dict(zip(ks, run_all(lambda k: attempt(fit, k, seed[k]), ks, "Fits", n_jobs), strict=True))
-    labels = {k: z for k, z in fits.items() if not isinstance(z, Failure)}
-    rows: dict[int, dict] = {k: {"status": z.reason} for k, z in fits.items() if k not in labels}
-    if not labels or (set(labels) == {1} and rows and len(np.unique(table.values, axis=0)) >= min(rows)):
-        raise ValueError(f"No K above 1 could be fitted. At K = {min(rows)}: {rows[min(rows)]['status']}")
+    k_param, distinct = _k_parameter(estimator, k_param), len(np.unique(table.values, axis=0))
 
-    for k, z in labels.items():
-        notes = ["one cluster: no separation or silhouette"] * int(z.max() == 0)
-        notes += [f"{(z < 0).sum()} rows unassigned"] * int(z.min() < 0)
-        scores = {} if metric == "precomputed" or z.max() < 0 else _centroid_scores(table, z)
-        rows[k] = {**scores, "status": "; ".join(notes) or "ok"}
+    def fit(k: int) -> np.ndarray | Failure:
+        if k > distinct and k_param in K_NAMES:
+            return Failure(f"K is larger than the {distinct} distinct rows.")
+        return attempt(fit_k, table.values, k, seed[k], final_step(estimator), k_param)
+
+    fits = dict(zip(ks, run_all(fit, ks, "Fits", n_jobs), strict=True))
+    labels = {k: z for k, z in fits.items() if not isinstance(z, Failure)}
+    failed = [k for k in ks if k not in labels]
+    if not labels or (set(labels) == {1} and failed and failed[0] <= distinct):
+        raise ValueError(f"No K above 1 could be fitted. At K = {failed[0]}: {fits[failed[0]].reason}")
+
     split = {k: Labels(z, pd.RangeIndex(z.max() + 1)) for k, z in labels.items() if z.max() > 0}
-    # Mahalanobis distances depend on the labels; every other metric shares one pass.
-    for group in filter(None, [[k] for k in split] if metric == "mahalanobis" else [list(split)]):
-        scored = partial(score_labelings, table, [split[k] for k in group], metric, None, n_jobs)
-        results = attempt(scored) if len(group) < len(split) else scored()
-        for i, k in enumerate(group):
-            rows[k] |= (
-                {"status": results.reason}
-                if isinstance(results, Failure)
-                else {"silhouette": results[i].mean}
-            )
+    if metric == "mahalanobis":  # this distance depends on the labels, and can be undefined for some K
+        found = [attempt(partial(silhouette, metric=metric, n_jobs=n_jobs), table, labels[k]) for k in split]
+    else:
+        found = score_labelings(table, list(split.values()), metric, None, n_jobs) if split else []
+    widths = dict(zip(split, found, strict=True))
+    rows = [_scores(None if metric == "precomputed" else table, fits[k], widths.get(k)) for k in ks]
     columns = ["wss", "separation", "silhouette", "calinski_harabasz", "status"]
-    return Sweep(pd.DataFrame([rows[k] for k in ks], pd.Index(ks, name="k"), columns), labels, name)
+    return Sweep(pd.DataFrame(rows, pd.Index(ks, name="k"), columns), labels, name)
