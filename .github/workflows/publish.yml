@@ -1,0 +1,26 @@
+name: Publish the website
+
+# Set the repository's Pages source to "GitHub Actions", then run this from the Actions tab.
+on: workflow_dispatch
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+      - run: uv run --locked --group site sphinx-build -W -c docs . build/site
+      - run: uv run --locked python -m tools.slides && mv build/slides build/site/
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: build/site
+      - id: deploy
+        uses: actions/deploy-pages@v4
