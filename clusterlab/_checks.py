@@ -56,7 +56,9 @@ def number_advice(column: pd.Series) -> str | None:
     numbers = np.any(list(found.values()), axis=0)
     words = bad[~numbers]
     # Many different words make a text column; a few repeated ones are markers for "missing".
-    if bad.empty or len(words) > len(text) / 2 and (words.nunique() > 2 or len(words) > 0.9 * len(text)):
+    mostly_words = len(words) > len(text) / 2 and (words.nunique() > 2 or len(words) > 0.9 * len(text))
+    codes = words.nunique() > max(10, len(words) / 2) and len(words) > len(text) / 10  # like ticket numbers
+    if bad.empty or mostly_words or codes:
         return None
     cell = bad[numbers] if numbers.any() else words
     fixes = [" or ".join(option for option in found if found[option][numbers].all())] if numbers.any() else []

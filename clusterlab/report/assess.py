@@ -21,7 +21,7 @@ from ..valleys import valley_test
 from .clustering import REFERENCE_ROWS, Clustering, find_clusters, sample
 from .result import Report
 
-N_RESAMPLES = 40
+N_RESAMPLES = 30
 N_REFERENCES = 9  # of each kind: enough for context, too few for a p-value
 EXACT_SILHOUETTE = 2e11  # rows x rows x columns; past that, SILHOUETTE_ROWS are scored against all rows
 SILHOUETTE_ROWS = 10_000
@@ -103,15 +103,17 @@ def validate(
     named = found.labels.name(found.labels.codes)
     unavailable = {}
     if found.mixtures is None:
-        unavailable["fit"] = "no mixtures were compared, since you supplied the clustering"
+        unavailable["fit"] = "you supplied the clustering, so no models were compared"
     if found.posteriors is None:
         unavailable["certainty"] = "this clustering gives no membership probabilities"
     if found.estimator is None:
         unavailable["stability"] = "labels alone cannot be refitted; add estimator="
     if name == "precomputed":
         unavailable |= dict.fromkeys(
-            ("valleys", "gaussian", "uniform"), "this needs coordinates, not distances"
+            ("valleys", "gaussian", "uniform"), "it needs coordinates, not distances"
         )
+    if getattr(estimator, "affinity", None) == "precomputed":
+        unavailable["separation"] = "it needs distances, not similarities"
     if k == 1:
         undefined = ("certainty", "separation", "stability", "valleys", "gaussian", "uniform")
         unavailable |= dict.fromkeys(undefined, "undefined for one cluster")
@@ -121,9 +123,9 @@ def validate(
         try:
             return None if kind in unavailable else measure(*args, **options)
         except ValueError as error:
-            if kind == "separation" and getattr(estimator, "affinity", None) != "precomputed":
+            if kind == "separation":
                 raise  # the data does not suit the metric asked for
-            unavailable[kind] = str(error).rstrip(".")
+            unavailable[kind] = str(error).rstrip(".?").replace("ValueError: ", "")
             return None
 
     size = SILHOUETTE_ROWS if X.values.size * len(named) > EXACT_SILHOUETTE else None

@@ -58,37 +58,31 @@ class SampledMixture(MixtureClusterer):
 def _for_pipeline(data: Any, pipeline: Pipeline, columns: Any, codes: Any) -> tuple[Selection, Any]:
     """A Pipeline may pick columns, encode text or fill gaps itself. Leave to it whatever it can do."""
 
-    def reads(table: pd.DataFrame) -> bool:
-        return not isinstance(attempt(features, pipeline, table, 0), Failure)
+    def output(table: pd.DataFrame) -> np.ndarray | None:
+        result = attempt(features, pipeline, table, 0)
+        return None if isinstance(result, Failure) else result.values
 
-    frame, picker = as_frame(data, "data"), pipeline[0]
-    named = frame if columns is None else frame.iloc[:, positions(frame, columns)]
-    has_text = named.select_dtypes(["number", "bool"]).shape[1] < named.shape[1]
-    if not isinstance(picker, ColumnTransformer) and not (has_text and reads(named.dropna())):
+    frame = as_frame(data, "data")
+    offered = list(range(frame.shape[1])) if columns is None else positions(frame, columns)
+    table = frame.iloc[:, offered]
+    probe = table.iloc[sample(len(table), 2_000, 0)].ffill().bfill()
+    has_text = table.select_dtypes(["number", "bool"]).shape[1] < table.shape[1]
+    picks = any(isinstance(step, ColumnTransformer) for _, step in pipeline.steps)
+    if not picks and not (has_text and output(probe) is not None):
         selection = select(data, columns, codes=codes, full_rank=False, keep_missing=True)
-        if selection.table.isna().any(axis=None) and not reads(selection.table):
+        if selection.table.isna().any(axis=None) and output(selection.table) is None:
             selection = select(data, columns, codes=codes, full_rank=False)
-        return selection, selection.table
-    used = pd.Series(range(frame.shape[1]) if columns is None else positions(frame, columns), named.columns)
-    if isinstance(picker, ColumnTransformer):
-        router = ColumnTransformer(
-            [
-                (name, "drop" if step == "drop" else "passthrough", keys)
-                for name, step, keys in picker.transformers
-            ],
-            remainder="drop" if picker.remainder == "drop" else "passthrough",
-        )
-        keys = [keys for _, step, keys in router.fit(named.head()).transformers_ if step != "drop"]
-        by_name = [
-            isinstance(k.start or k.stop if isinstance(k, slice) else next(iter(np.ravel(k)), 0), str)
-            for k in keys
-        ]
-        used = np.hstack(
-            [(used.loc if name else used.iloc)[k] for k, name in zip(keys, by_name, strict=True)]
-        )
+        table = selection.table  # scikit-learn refuses repeated names
+        return selection, table if table.columns.is_unique else table.set_axis(range(table.shape[1]), axis=1)
+    used, before = [], features(pipeline, probe, 0).values
+    for i, j in enumerate(offered):  # a column is read if reversing it changes the output
+        changed = probe.copy()
+        changed.isetitem(i, probe.iloc[::-1, i].array)
+        after = output(changed)
+        used += [j] * (after is None or not np.array_equal(before, after))
     why = dict.fromkeys(range(frame.shape[1]), "not read by the Pipeline")
-    selection = restrict(frame, sorted(set(map(int, used))), why, keep_missing=reads(named))
-    return selection, named[selection.row_reasons == ""]
+    selection = restrict(frame, used or offered, why, keep_missing=output(table) is not None)
+    return selection, table[selection.row_reasons == ""]
 
 
 def _prepare(data: Any, estimator: Any, columns: Any, codes: Any, metric: Any) -> tuple[Selection, Any]:
@@ -128,10 +122,8 @@ def find_clusters(
     selection, X = _prepare(data, estimator, columns, given and given.codes, metric)
     standardize = estimator is None and labels is None if standardize is None else standardize
     if standardize:
-        if metric == "precomputed" or X is not selection.table or (X.dtypes != "float64").any():
-            raise ValueError(
-                "standardize=True cannot scale distances, or columns that a Pipeline picks itself."
-            )
+        if metric == "precomputed" or X.select_dtypes("number").shape != X.shape:
+            raise ValueError("standardize=True cannot scale distances or text. Scale in a Pipeline instead.")
         X = (X - X.mean().to_numpy()) / X.std(ddof=0).replace(0, 1).to_numpy()
     points = X
     if estimator is not None:
@@ -150,7 +142,10 @@ def find_clusters(
             codes = canonical(points.to_numpy(), fit_labels(model, rows))
             posteriors = model.predict_proba(rows) if hasattr(model, "predict_proba") else None
         return replace(found, labels=as_labels(codes, X.index), posteriors=posteriors)
-    mixtures = fit_mixtures(X.iloc[sample(len(X), MIXTURE_ROWS, seed)], random_state=seed, n_jobs=n_jobs)
+    ks = range(
+        1, np.clip(len(X) // 5, 2, 9) + 1
+    )  # on a handful of rows, BIC would give each its own component
+    mixtures = fit_mixtures(X.iloc[sample(len(X), MIXTURE_ROWS, seed)], ks, random_state=seed, n_jobs=n_jobs)
     best = mixtures.best()
     posteriors = best.predict_proba(X)
     return replace(

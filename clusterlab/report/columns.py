@@ -9,11 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from .._checks import as_frame, as_numbers, number_advice, some
-from .layout import check_layout, check_names
+from .layout import check_layout, check_markers, check_names
 
 # Names only ever condemn a column of whole numbers. The patterns see "CustomerID" as "customer id".
 IDENTIFIER = r"\b(id|uuid|key|seqn)\b|^(index|unnamed 0( \d)?|level 0)$"
 SERIAL = r"\b(number|no|nr|num|row|case|record|serial|subject|respondent|participant|patient|customer)$"
+AMOUNT = r"\b(per|count|total|of)\b"
 CODE = (
     r"\b(code|zip|zipcode|postcode|type|class|category|group|cluster|label|target|species|region|site|batch"
     r"|sex|gender|date|timestamp)$|^(model |birth )?(year|yr|month|day|weekday|quarter)$"
@@ -61,15 +62,16 @@ def _why_not_measured(x: np.ndarray, name: str) -> str:
         return "constant" if n else "empty"
     if (x % 1).any():
         return ""
-    if n > 7 and (np.diff(x) == 1).all():
-        return "a row number"
-    # A measurement recorded in whole units repeats values, as birthdays do. Sorting changes nothing.
-    expected_ties = min(n, n * (n - 1) / (4 * np.subtract(*np.percentile(x, [75, 25])) + 2))
+    if n > 7 and (np.diff(np.sort(x)) == 1).all():
+        return "a row number" if (np.diff(x) == 1).all() else "an identifier"
+    name = "" if re.search(AMOUNT, name) else name
     if re.search(IDENTIFIER, name) or re.search(SERIAL, name) and distinct > n / 4:
         return "an identifier"
-    if x.min() >= 1900 and x.max() <= 2040 or re.search(r"\byear", name) and 1500 < x.min() < x.max() < 2200:
-        return "a year"
-    if expected_ties > 8 and n - distinct < expected_ties / 20:
+    if x.min() >= 1900 and x.max() <= 2040 or "year" in name and 1500 < x.min() < x.max() < 2200:
+        return "a year code"
+    # A measurement recorded in whole units repeats values, as birthdays do, whatever the rows' order.
+    expected_ties = min(n, n * (n - 1) / (4 * np.subtract(*np.percentile(x, [75, 25])) + 2))
+    if expected_ties > 8 and n - distinct < expected_ties / 20 or name.endswith("id") and distinct == n > 20:
         return "an identifier"
     return "a code" if re.search(CODE, name) else ""
 
@@ -116,11 +118,15 @@ def _redundant(numbers: dict[int, np.ndarray], names: pd.Index) -> dict[int, str
 
 def _row_reasons(table: pd.DataFrame, keep_missing: bool) -> np.ndarray:
     numbers = table.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan)
-    bad = (table.isna() & (not keep_missing) | table.isin([np.inf, -np.inf])).to_numpy()
     reasons = np.full(len(table), "", dtype=object)
-    patterns, which = np.unique(bad[bad.any(axis=1)], axis=0, return_inverse=True)
-    names = ["every column used" if p.all() else some(table.columns[p]) for p in patterns]
-    reasons[bad.any(axis=1)] = [f"missing or infinite in {names[i]}" for i in which.ravel()]
+    for word, cells in {
+        "infinite": table.isin([np.inf, -np.inf]),
+        "missing": table.isna() & (not keep_missing),
+    }.items():
+        rows = cells.any(axis=1).to_numpy()
+        patterns, which = np.unique(cells[rows].to_numpy(dtype=bool), axis=0, return_inverse=True)
+        names = ["every column used" if p.all() and len(p) > 1 else some(table.columns[p]) for p in patterns]
+        reasons[rows] = [f"{word} value in {names[i]}" for i in which.ravel()]
     used = np.flatnonzero(reasons == "")
     if len(used) > 5 and numbers.size:
         last, sums = numbers[used[-1]], np.nansum(numbers[np.isfinite(numbers).any(axis=1)], axis=0)
@@ -156,7 +162,7 @@ def restrict(frame: pd.DataFrame, used: list[int], why: dict[int, str], keep_mis
 def select(
     data: Any, columns: Any = None, *, codes: Any = None, full_rank: bool = True, keep_missing: bool = False
 ) -> Selection:
-    """The measurements in a table, as floats. ``codes`` are the labels, which must not vouch for themselves."""
+    """The measurements in a table, as floats. A column that repeats the labels' ``codes`` is not one."""
     frame = as_frame(data, "data")
     check_layout(frame)
     if columns is None:
@@ -191,6 +197,8 @@ def select(
             leave_out({j: "the labels" for j, x in numbers.items() if _same_partition(x, codes)})
             leave_out({} if keep_missing else _gappy(numbers))
             leave_out(_flags(numbers))
+        for j, x in numbers.items():
+            check_markers(x[np.isfinite(x)], frame.columns[j])
         complete = np.all([np.isfinite(x) | keep_missing for x in numbers.values()], axis=0)
         if complete.sum() > 2:
             leave_out(
@@ -207,4 +215,4 @@ def _same_partition(x: np.ndarray, codes: np.ndarray | None) -> bool:
     if codes is None:
         return False
     pairs = pd.DataFrame({"x": x, "code": codes})[codes >= 0].drop_duplicates()
-    return len(pairs) == pairs["x"].nunique() == pairs["code"].nunique()
+    return 1 < len(pairs) == pairs["x"].nunique() == pairs["code"].nunique() < (codes >= 0).sum()

@@ -1,4 +1,4 @@
-"""Refuse a table that ``read_csv`` laid out wrongly, and name the option that reads it."""
+"""Refuse a table that ``read_csv`` misread, and name the option that reads it."""
 
 import re
 
@@ -8,6 +8,13 @@ import pandas as pd
 from .._checks import some
 
 TOP_ROWS = 30  # how far down a misplaced header is looked for
+SEPARATORS = {
+    ";": 'sep=";" (and decimal="," if numbers look like 1,5)',
+    "\t": r'sep="\t"',
+    "|": 'sep="|"',
+    ",": 'sep=","',
+    " ": r'sep=r"\s+"',
+}
 
 
 def check_layout(frame: pd.DataFrame) -> None:
@@ -16,17 +23,22 @@ def check_layout(frame: pd.DataFrame) -> None:
     # Given fewer names than fields, pandas silently turns the first fields into the index.
     shifted = not any(top.index.names) and not isinstance(top.index, pd.RangeIndex)
     for name, column in top.items():
-        for sep in ";\t|, " if isinstance(name, str) and len(top.columns) == 1 else ";\t|":
-            if sep in str(name) and (cells := [c for c in column if isinstance(c, str) and sep in c]):
-                option = 'r"\\s+"' if sep == " " else '"\\t"' if sep == "\t" else f'"{sep}"'
-                advice = f"Call read_csv with sep={option}" + ' (and decimal="," for 1,5)' * (sep == ";")
-                if len(top.columns) == 1 or str(name).count(sep) > 1:
-                    raise ValueError(f"Column {name!r} holds several fields, such as {cells[0]!r}. {advice}.")
-    if len(top.columns) == 1 and shifted and (found := re.search(r"[;\t|]", str(top.columns[0]))):
-        raise ValueError(
-            f"Column {top.columns[0]!r} was split at the wrong places, leaving cells such as "
-            f'{some(top.iloc[:1, 0])}. Call read_csv with sep={found[0]!r} and decimal=",".'
-        )
+        alone = len(top.columns) == 1 and isinstance(name, str)
+        for sep, option in SEPARATORS.items():
+            split = column.astype(str).str.contains(sep, regex=False).mean() > 0.5
+            # A semicolon file with decimal commas is cut at the commas, and its last piece may be a number.
+            if (
+                alone
+                and sep in name
+                and (split or shifted and sep == ";")
+                or split
+                and sep in ";\t|"
+                and str(name).count(sep) > 1
+            ):
+                raise ValueError(
+                    f"Column {name!r} joins several names, above cells such as {some(column[:1])}. "
+                    f"Call read_csv with {option}."
+                )
     _check_header(top, shifted)
     if shifted and frame.iloc[:, -1].isna().all() and top.index.dtype.kind not in "iuM":
         raise ValueError(
@@ -51,7 +63,7 @@ def _check_header(top: pd.DataFrame, shifted: bool) -> None:
         row, j = above[-1] if len(above) else (0, cells.shape[1] - 1)
         name = top.columns[max(0, j - cells.shape[1] + len(top.columns))]
         cause, option = (
-            ("a title stands above the header", f"header={row + 1}")
+            (f"a title, here {top.columns[0]!r}, stands above the header", f"header={row + 1}")
             if titled
             else ("a row of units or notes follows the header", f"skiprows={list(range(1, first + 1))}")
         )
@@ -77,3 +89,16 @@ def check_names(frame: pd.DataFrame) -> None:
             f"{some(numbers.iloc[:, j].dropna()[:1])}, as when a file has no header. Call read_csv with "
             "header=None, or list the columns in columns= if these are their names."
         )
+
+
+def check_markers(x: np.ndarray, name: object) -> None:
+    """Raise ValueError if a column's finite values include a number that stands for "missing"."""
+    for marker in {x.min(), x.max()} & {-9999, -999, -99, 99, 999, 9999}:
+        rest = x[x != marker]
+        if len(np.unique(rest)) < 3 or len(rest) < 10:
+            continue
+        if marker < 0 <= rest.min() or abs(rest - marker).min() > 5 * np.ptp(rest):
+            raise ValueError(
+                f"Column {name!r} holds {marker:g}, far from its other values, as when that means missing. "
+                f"Call read_csv with na_values=[{marker:g}], or list the columns in columns= to keep it."
+            )

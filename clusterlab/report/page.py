@@ -25,7 +25,7 @@ def _text(value: Any) -> Markup:
     if isinstance(value, Markup):
         return value
     if value is pd.NA or isinstance(value, float):
-        value = "–" if pd.isna(value) else f"{value:.1e}" if 0 < value < 1e-3 else f"{value:,.2f}"
+        value = "–" if pd.isna(value) else f"{value:,.2f}"
     return escape(value).replace("$", Markup("<span>$</span>"))
 
 
@@ -34,8 +34,14 @@ TEMPLATES = jinja2.Environment(
 )
 
 
-def _short(name: Any) -> str:
-    return plain(name if len(str(name)) <= 16 else f"{str(name)[:9]}…{str(name)[-6:]}")
+def _shorten(axis: Any, names: Any = None) -> None:
+    """Long cluster names would crowd out the picture."""
+    names = (
+        [tick.get_text().replace(r"\$", "$") for tick in axis.get_ticklabels()] if names is None else names
+    )
+    short = [name if len(name) <= 14 else f"{name[:8]}…{name[-5:]}" for name in map(str, names)]
+    step = len(short) // 13 + 1
+    axis.set_ticks(axis.get_ticklocs()[::step], [plain(name) for name in short[::step]])
 
 
 def _draw(report: Report, grid: Any) -> None:
@@ -44,15 +50,12 @@ def _draw(report: Report, grid: Any) -> None:
     plots.evidence(*(notes.get(kind, result) for kind, result in zip(KINDS, results, strict=True)), ax=grid)
     for kind, ax in zip(KINDS, grid, strict=True):
         ax.set_title(kind.title(), fontweight="bold")
-        ax.xaxis.label.set_size(11)
-    grid[2].set_yticks(
-        grid[2].get_yticks(), [_short(t.get_text().replace(r"\$", "$")) for t in grid[2].get_yticklabels()]
-    )
+        ax.set_xlabel(ax.get_xlabel().replace("sampled rows", "sampled"), size=11, loc="right")
+    _shorten(grid[2].yaxis)
     if report.stability:
-        step = report.k // 12 + 1
-        grid[3].set_yticks(range(len(report.clusters))[::step], map(_short, report.clusters.index[::step]))
-        for label in grid[3].texts:
-            label.set_visible(step == 1)
+        _shorten(grid[3].yaxis, report.clusters.index)
+        for value in grid[3].texts:
+            value.set_visible(report.k < 13)
 
 
 def _png(figure: Figure) -> str:
@@ -90,16 +93,21 @@ def whole(report: Report) -> str:
             )
             title = ax.get_title(loc="left").replace(r"\$", "$")
             ax.set_title("")
+            _shorten(ax.xaxis)
             valleys.append((title, _png(ax.figure)))  # type: ignore[arg-type]
     rows, used = report.rows, report._found.selection.row_reasons == ""
     doubtful = rows[used & (rows["doubt"] != "").to_numpy()]
+    values = report.evidence["value"].astype(object)
+    if report.valleys:
+        values["valley_p"] = "< 0.001" if values["valley_p"] < 0.001 else f"{values['valley_p']:.3f}"
     return TEMPLATES.get_template("page.html").render(
         report=report,
         summary=report.summary,
+        evidence=report.evidence.assign(value=values),
         panel=panel,
         valleys=valleys,
-        doubtful=doubtful.sort_values(["stability", "silhouette"], kind="stable"),
-        dropped=rows.loc[~used, ["doubt"]],
+        doubtful=doubtful.sort_values(["stability", "silhouette"], kind="stable").dropna(axis=1, how="all"),
+        dropped=rows["doubt"][~used].str.removeprefix("left out: ").to_frame("reason"),
         most=MOST_ROWS,
         sure=SURE,
         steady=STEADY,

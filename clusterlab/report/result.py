@@ -80,12 +80,15 @@ class Report:
         doubts = [
             np.where(codes < 0, "unassigned", ""),
             np.where(alone, "alone in its cluster", ""),
-            [f"membership probability {p:.2f}" if p < SURE else "" for p in top],
+            [f"membership probability {min(p, SURE - 0.01):.2f}" if p < SURE else "" for p in top],
             [
                 f"closer to cluster {b}" if s < 0 else ""
                 for s, b in zip(table.silhouette, table.neighbor, strict=True)
             ],
-            [f"stays with {s:.0%} of its cluster in refits" if s < STEADY else "" for s in table.stability],
+            [
+                f"stays with {int(100 * s)}% of its cluster in refits" if s < STEADY else ""
+                for s in table.stability
+            ],
         ]
         doubt = np.array([reason and f"left out: {reason}" for reason in reasons], dtype=object)
         doubt[table.index] = ["; ".join(filter(None, parts)) for parts in zip(*doubts, strict=True)]
@@ -139,5 +142,6 @@ class Report:
 
     def __repr__(self) -> str:
         groups = f", groups={len(self.valleys.groups)}" if self.valleys else ""
-        used = f"{len(self._found.points):,} of {len(self.rows):,} rows, {len(self.columns)} columns"
+        columns = sentences.count(len(self.columns), "column")
+        used = f"{len(self._found.points):,} of {len(self.rows):,} rows, {columns}"
         return f"Report(k={self.k}{groups}, valley_found={self.valley_found}; {used})"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._estimators import final_step
+from ..mixtures import NEAR_TIE
 from .clustering import MIXTURE_ROWS, REFERENCE_ROWS, REFIT_ROWS
 
 if TYPE_CHECKING:
@@ -41,44 +42,52 @@ def _method(r: Report) -> str:
     return type(final_step(r._found.estimator)).__name__
 
 
-def headline(r: Report) -> str:
+def _sampled(r: Report) -> bool:
+    return bool(r.mixtures) and len(r._found.points) > MIXTURE_ROWS
+
+
+def _joined(r: Report) -> list[list[Any]]:
+    """The groups that hold more than one cluster."""
+    return [group for group in r.valleys.groups if len(group) > 1] if r.valleys else []
+
+
+def _finding(r: Report) -> str:
     """Components first, then groups, since they are not the same thing."""
     source = "BIC chose" if r.mixtures else "Your labels give" if r._found.given else f"{_method(r)} found"
     start = f"{source} {count(r.k, _noun(r))}"
     if not r.valleys:
-        return f"{start}, so there are no groups for a valley to part." if r.k == 1 else f"{start}."
+        alone = ": it sees no reason to split these rows" * bool(r.mixtures) + ", so no valley was sought"
+        return f"{start}{alone * (r.k == 1)}."
     if not r.valley_found:
-        return f"{start}, but no valley in the density was found between them."
-    groups = r.valleys.groups
-    if len(groups) == len(r.clusters):
-        return f"{start}, and valleys in the density part them into {len(groups)} groups."
-    joined = ", nor between ".join(listing(group) for group in groups if len(group) > 1)
-    return f"{start}, but valleys in the density part only {len(groups)} groups: none was found between {_noun(r)}s {joined}."
+        return f"{start}, but no valley in the density was found between them: they may be one group."
+    if not _joined(r):
+        return f"{start}, and valleys in the density part them into {len(r.valleys.groups)} groups."
+    joined = ", nor between ".join(map(listing, _joined(r)[:3])) + ", among others" * (len(_joined(r)) > 3)
+    groups = f"valleys in the density part only {len(r.valleys.groups)} groups"
+    return f"{start}, but {groups}: none was found between {_noun(r)}s {joined}."
 
 
-def _space(r: Report) -> str:
-    found = r._found
-    if r.metric == "precomputed":
-        return "as a precomputed matrix"
-    if final_step(found.estimator) is not found.estimator if found.estimator is not None else False:
-        return "standardised, then " * found.standardized + "as transformed by the Pipeline"
-    return "standardised" if found.standardized else "as given, without scaling"
-
-
-def _data(r: Report, most: int = 8) -> str:
-    reasons, n = r._found.selection.row_reasons, len(r._found.points)
+def _data(r: Report, most: int = 6) -> str:
+    found, reasons, n = r._found, r._found.selection.row_reasons, len(r._found.points)
+    piped = found.estimator is not None and final_step(found.estimator) is not found.estimator
+    space = ["standardised"] * found.standardized + ["transformed by the Pipeline"] * piped
+    named = r.columns != list(range(len(r.columns)))
     text = f"{n:,} of {len(reasons):,} rows" if n < len(reasons) else count(n, "row")
-    text += (
-        f", {_space(r)}." if r.metric == "precomputed" else f" on {listing(r.columns, most)}, {_space(r)}."
-    )
-    columns = r.left_out.groupby(r.left_out.to_numpy(), sort=False)
-    parts = [f"{listing(group.index, most)} ({why})" for why, group in columns]
+    if r.metric == "precomputed":
+        text += ", as a precomputed matrix."
+    else:
+        text += f" and {count(len(r.columns), 'column')}" + f" ({listing(r.columns, most)})" * named
+        text += f", {' and '.join(space) or 'as given, without scaling'}."
+    parts = [
+        f"{listing(names.index, most)} ({why})"
+        for why, names in r.left_out.groupby(r.left_out.array, sort=False)
+    ]
     causes, sizes = np.unique(reasons[reasons != ""], return_counts=True)
     if len(causes):
-        cause = "mostly " * (len(causes) > 1) + causes[sizes.argmax()]
+        cause = "mostly: " * (len(causes) > 1) + causes[sizes.argmax()]
         parts += [f"{count(sizes.sum(), 'row')} ({cause if 2 * sizes.max() > sizes.sum() else 'incomplete'})"]
     text += f" Left out: {'; '.join(parts)}." * bool(parts)
-    noise = int((r._found.labels.codes < 0).sum())
+    noise = int((found.labels.codes < 0).sum())
     return text + f" Unassigned, and so not scored: {count(noise, 'row')}." * bool(noise)
 
 
@@ -87,126 +96,125 @@ def _fit(r: Report) -> str:
     table, best, icl = r.mixtures.table, r.mixtures.best(), r.mixtures.best("icl")
     sound = table[table["status"] == "ok"]
     rivals = sound[sound["k"] != best.k].sort_values("bic")
-    text = f"On a sample of {MIXTURE_ROWS:,} rows, " if len(r._found.points) > MIXTURE_ROWS else ""
-    text += f"K = {best.k}" + f" with {best.covariance_type} covariance" + " has the lowest BIC"
+    text = f"On a sample of {MIXTURE_ROWS:,} rows, " * _sampled(r)
+    text += (
+        f"K = {best.k} with {best.covariance_type.replace('diag', 'diagonal')} covariance has the lowest BIC"
+    )
     if len(rivals):
-        lead = rivals["bic"].iloc[0] - best.bic
-        margin = f"{lead:,.0f} points ahead of" if lead > 2 else "but is within 2 points of"
-        text += f", {margin} K = {rivals['k'].iloc[0]}"
+        lead, rival = rivals["bic"].iloc[0] - best.bic, f"K = {rivals['k'].iloc[0]}"
+        text += f", {lead:,.0f} points ahead of {rival}" if lead > NEAR_TIE else f", but {rival} all but ties"
     text += ". ICL agrees." if icl.k == best.k else f". ICL, which charges for overlap, prefers K = {icl.k}."
-    text += " No larger K was tried, so BIC might go on to more." * r.mixtures.at_edge
+    text += " No larger K was tried, and BIC might go on to more." * r.mixtures.at_edge
     if len(sound) < len(table) / 2:
         text += f" Only {len(sound)} of the {len(table)} candidates could be fitted soundly."
-    if r.mixtures.spread:
-        text += f" Coarse values in {count(len(r.mixtures.spread), 'column')} were spread over their rounding step."
+    if coarse := len(r.mixtures.spread):
+        text += (
+            f" Tied values in {count(coarse, 'coarse column')} were spread over their rounding step first."
+        )
     return text
 
 
-def _unsure(r: Report) -> np.ndarray:
-    assert r._found.posteriors is not None
-    return r._found.posteriors.max(axis=1) < SURE
-
-
 def _certainty(r: Report) -> str:
-    assert r.entropy is not None
-    unsure, mean = _unsure(r), f"Mean entropy is {r.entropy.mean():.2f}"
+    assert r.entropy is not None and r._found.posteriors is not None
+    unsure, mean = r._found.posteriors.max(axis=1) < SURE, f"mean entropy {r.entropy.mean():.2f}"
     if not unsure.any():
-        return f"{mean}, and every row belongs to its {_noun(r)} with probability {SURE} or more."
+        return f"Every row is assigned with probability {SURE} or more ({mean})."
     sizes = np.bincount(r._found.labels.codes[unsure])
-    top = np.argsort(-sizes, kind="stable")
-    top = np.sort(top[: np.searchsorted(sizes[top].cumsum(), 0.75 * sizes.sum()) + 1])
-    where = f", mainly in {_named(r, r.clusters.index[top])}" * bool(len(top) <= r.k / 2 and unsure.sum() > 4)
-    return f"{mean}. The likeliest {_noun(r)} has probability below {SURE} for {count(unsure.sum(), 'row')}{where}."
+    order = np.argsort(-sizes, kind="stable")
+    most = np.sort(order[: np.searchsorted(sizes[order].cumsum(), 0.75 * sizes.sum()) + 1])
+    where = f", mainly in {_named(r, r.clusters.index[most])}" * (
+        2 * len(most) <= r.k and int(sizes.sum()) > 4
+    )
+    verdict = "Memberships are often unclear" if unsure.mean() > 0.2 else "Most memberships are clear"
+    rows = f"{count(sizes.sum(), 'row')} {'is' if sizes.sum() == 1 else 'are'}"
+    return f"{verdict} ({mean}). {rows} assigned with probability below {SURE}{where}."
 
 
 def _separation(r: Report) -> str:
     assert r.silhouette
     widths, negative = r.silhouette, int((r.silhouette.values < 0).sum())
-    sampled = f" in a sample of {widths.n_scored:,} rows" * bool(widths.standard_error)
-    closer = f"{count(negative, 'row')} lie{'s' * (negative == 1)}" if negative else "no row lies"
-    text = f"The mean silhouette is {widths.mean:.2f} ({r.metric} distance){sampled}, and {closer} closer to another {_noun(r)}."
-    if not r.references:
-        return text
-    scores = [
-        f"{ref.simulated.mean():.2f} ({kind.replace('gau', 'Gau')})" for kind, ref in r.references.items()
-    ]
-    cut = "cut the same way" if r._found.takes_k else "cut by k-means"
-    return f"{text} For scale, data without clusters, {cut}, scores {listing(scores)}."
+    text = f"In a sample of {widths.n_scored:,} rows, the" if widths.standard_error else "The"
+    text += f" mean silhouette is {widths.mean:.2f} ({r.metric.replace('euclid', 'Euclid')} distance), and "
+    text += f"{negative:,} rows lie" if negative > 1 else "1 row lies" if negative else "no row lies"
+    text += f" closer to another {_noun(r)}."
+    if r.references:
+        scores = [f"{ref.simulated.mean():.2f} if {kind}" for kind, ref in r.references.items()]
+        cut = "the same way" if r._found.takes_k else "by k-means"
+        text += f" Data without clusters, cut {cut}, scores {listing(scores).replace('gauss', 'Gauss')}."
+    variance = r._found.points.var()
+    if (
+        r.metric == "euclidean"
+        and r.columns == list(variance.index)
+        and variance.max() > 0.95 * variance.sum()
+        and len(variance) > 1
+    ):
+        text += f" Unscaled, column {variance.idxmax()} all but decides the distances."
+    return text
 
 
 def _stability(r: Report) -> str:
     assert r.stability
     jaccard, failed = r.clusters["jaccard"], len(r.stability.failures)
-    weak, refits = jaccard[jaccard < STEADY], f"In {len(r.stability.labelings)} refits on 80% of the rows"
-    if len(r._found.points) > MIXTURE_ROWS and r.mixtures:
-        refits += f" (each learnt from a sample of {REFIT_ROWS:,})"
+    weak = jaccard[jaccard < STEADY]
     span = " to ".join(
         dict.fromkeys(f"{x:.2f}" for x in (weak if len(weak) else jaccard).agg(["min", "max"]))
     )
+    text = f"Over {len(r.stability.labelings)} refits on "
+    text += f"samples of {REFIT_ROWS:,} rows, " if _sampled(r) else "80% of the rows, "
     if weak.empty:
-        text = f"{refits}, every {_noun(r)} comes back (Jaccard {span})."
+        text += f"every {_noun(r)} comes back (Jaccard {span})."
     elif len(weak) == len(jaccard):
-        text = f"{refits}, no {_noun(r)} comes back reliably (Jaccard {span})."
+        text += f"no {_noun(r)} comes back reliably (Jaccard {span})."
     else:
-        verb = "does" if len(weak) == 1 else "do"
-        text = f"{refits}, {_named(r, weak.index)} {verb} not come back reliably (Jaccard {span}), unlike the rest."
+        verb = "changes" if len(weak) == 1 else "change"
+        text += f"{_named(r, weak.index)} often {verb} (Jaccard {span}); the rest can be found again."
     return text + f" Another {count(failed, 'refit')} failed, which may flatter this." * bool(failed)
 
 
 def _conflicts(r: Report) -> str:
     """Each sentence sets one kind of evidence against another."""
-    found, jaccard = [], r.clusters["jaccard"]
-    joined = [group for group in r.valleys.groups if len(group) > 1] if r.valleys else []
-    steady = [name for group in joined if jaccard[group].min() >= STEADY for name in group]
-    if steady:
-        found += [
-            f"Refits reproduce {_named(r, steady)} without a valley to part them, as they would a "
-            "repeatable cut through one skewed or elongated group."
-        ]
-    elif joined and r.mixtures:
-        found += [
-            "BIC counts components that no valley parts; they may only describe the shape of one group."
-        ]
-    alone = [group[0] for group in r.valleys.groups if len(group) == 1] if r.valleys else []
-    if shaky := [name for name in alone if jaccard[name] < STEADY]:
-        found += [
-            f"Valleys set {_named(r, shaky)} apart, yet refits often draw other borders: try another K."
-        ]
+    found, jaccard, groups = [], r.clusters["jaccard"], r.valleys.groups if r.valleys else []
+    if r.mixtures and _joined(r):
+        agreed = r.mixtures.best("icl").k == len(groups)
+        found += [f"BIC counts {r.k} where {'ICL and ' * agreed}the valleys count {len(groups)}."]
+    if steady := [name for group in _joined(r) if jaccard[group].min() >= STEADY for name in group]:
+        who = f"The {_noun(r)}s" if len(steady) == r.k else _named(r, steady).replace("c", "C", 1)
+        found += [f"{who} are stable yet lack a valley, like a cut through one skewed or long group."]
+    elif r.mixtures and _joined(r):
+        found += ["The extra components may only describe a group's shape."]
+    if shaky := [group[0] for group in groups if len(group) == 1 and jaccard[group[0]] < STEADY]:
+        found += [f"Valleys set {_named(r, shaky)} apart, yet refits often draw other borders."]
     if r.silhouette and r.references:
         ordinary = r.silhouette.mean <= max(ref.simulated.max() for ref in r.references.values())
         if ordinary and r.valley_found:
             found += ["Despite the valleys, data without clusters can score as high a silhouette."]
         elif not ordinary and r.valley_found is False:
-            found += [
-                "The silhouette beats both references, but skew or outliers can do that without a valley."
-            ]
-    if r.entropy is not None and _unsure(r).mean() > 0.2:
-        found += [
-            "The model fits best among those tried, yet is unsure of over a fifth of its memberships."
-        ] * bool(r.mixtures)
+            found += ["The silhouette beats both references, which skew or outliers alone can achieve."]
     return " ".join(found)
 
 
 def _unknown(r: Report) -> str:
+    text = f"With only {len(r._found.points)} rows, every number here is rough. " * (
+        len(r._found.points) < FEW
+    )
     if r.k == 1:
-        text = "Certainty, separation and stability are undefined for one cluster."
-        return text + " Groups that overlap heavily, or hold few rows, could still be there unseen."
-    text = ""
+        text += "Certainty, separation and stability are undefined for one cluster."
+        return text + " Groups that overlap heavily, or hold few rows, could be there unseen."
     if not r.valleys:
-        text = f"The valley test was not run: {r.unavailable['valleys']}. "
-    elif joined := [name for group in r.valleys.groups if len(group) > 1 for name in group]:
-        smallest = r.clusters["size"][joined].min()
-        few = f", least of all with only {count(smallest, 'row')} in a {_noun(r)}" * bool(smallest < FEW)
-        text = f"Overlapping groups leave no valley, so finding none does not rule them out{few}. "
+        text += f"The valley test was not run: {r.unavailable['valleys']}. "
+    elif joined := sum(_joined(r), []):
+        smallest = int(r.clusters["size"][joined].min())
+        few = f", or between {_noun(r)}s as small as {count(smallest, 'row')}" * (smallest < FEW)
+        text += f"A valley can be missed where groups overlap or curve{few}. "
     return (
         text
-        + "Other columns or scaling could give other groups, and only outside knowledge can say what these mean."
+        + "Other columns or scales could give other groups, and only outside knowledge can say what they mean."
     )
 
 
 def summary(r: Report) -> dict[str, str]:
     """The report's paragraphs, in reading order. Those with nothing to say are left out."""
-    text = {"Finding": headline(r), "Data": _data(r)}
+    text = {"Finding": _finding(r), "Data": _data(r)}
     for kind, say in dict(
         fit=_fit, certainty=_certainty, separation=_separation, stability=_stability
     ).items():
@@ -218,13 +226,12 @@ def summary(r: Report) -> dict[str, str]:
     return {heading: words for heading, words in text.items() if words}
 
 
-def measures(r: Report) -> list[tuple[str, str, float, str]]:
+def measures(r: Report) -> list[tuple[Any, ...]]:
     """The lines of the evidence table. What cannot be had is NaN, with the reason as its note."""
-    n, had = len(r._found.points), {}
+    had = {}
     if r.mixtures:
-        sampled = f"; on a sample of {MIXTURE_ROWS:,} rows" * (n > MIXTURE_ROWS)
         for name in ("bic", "icl"):
-            best = r.mixtures.best(name)
+            best, sampled = r.mixtures.best(name), f"; on a sample of {MIXTURE_ROWS:,} rows" * _sampled(r)
             had[name] = getattr(best, name), f"lowest at K = {best.k}, {best.covariance_type}{sampled}"
     if r.entropy is not None:
         had["entropy"] = r.entropy.mean(), "mean; 0 is certain, 1 an even split"
@@ -232,23 +239,17 @@ def measures(r: Report) -> list[tuple[str, str, float, str]]:
         sampled = f"; ± {widths.standard_error:.3f}, from a sample of {widths.n_scored:,} rows"
         had["silhouette"] = widths.mean, f"mean, {r.metric} distance" + sampled * bool(widths.standard_error)
     for kind, ref in r.references.items():
-        sampled = f"; like a sample of {REFERENCE_ROWS:,} rows" * (n > REFERENCE_ROWS)
+        sampled = f"; like a sample of {REFERENCE_ROWS:,} rows" * (len(r._found.points) > REFERENCE_ROWS)
         note = f"mean silhouette of {len(ref.simulated)} data sets without clusters{sampled}"
         had[f"{kind}_reference"] = ref.simulated.mean(), note
     if r.valleys:
-        had["valley_p"] = (
-            r.valleys.p_value,
-            f"smallest of {count(len(r.valleys.pairs), 'neighbouring pair')}, adjusted",
-        )
+        pairs = count(len(r.valleys.pairs), "neighbouring pair")
+        had["valley_p"] = r.valleys.p_value, f"smallest of {pairs}, adjusted"
     if refits := r.stability:
-        sampled = f", each learnt from a sample of {REFIT_ROWS:,} rows" * bool(
-            r.mixtures and n > MIXTURE_ROWS
-        )
+        sampled = f" on samples of {REFIT_ROWS:,} rows" * _sampled(r)
         had["jaccard"] = refits.jaccard.min(), f"weakest cluster, {len(refits.labelings)} refits{sampled}"
-        had["pac"] = (
-            refits.pac,
-            "share of pairs only sometimes together" + "; from sampled pairs" * refits.pac_sampled,
-        )
+        sampled = "; from sampled pairs" * refits.pac_sampled
+        had["pac"] = refits.pac, f"share of pairs only sometimes together{sampled}"
     kinds = {"bic": "fit", "icl": "fit", "entropy": "certainty", "silhouette": "separation"}
     kinds |= {"gaussian_reference": "gaussian", "uniform_reference": "uniform", "valley_p": "valleys"}
     kinds |= {"jaccard": "stability", "pac": "stability"}
@@ -263,8 +264,10 @@ def methods(r: Report) -> str:
     text = [f"The analysis used {_data(r, most=1000)}"]
     if r.mixtures:
         text += [
-            "Gaussian mixtures of 1 to 9 components with full, tied, diagonal and spherical covariances were "
-            "compared by BIC, and each row went to its most probable component."
+            f"Gaussian mixtures of 1 to {r.mixtures.table['k'].max()} components, with full, tied, diagonal "
+            "and spherical covariances, were compared by BIC"
+            + f" on a sample of {MIXTURE_ROWS:,} rows" * _sampled(r)
+            + ". Each row went to its most probable component."
         ]
     elif r._found.estimator is not None:
         text += [f"The estimator was {' '.join(repr(r._found.estimator).split())}."]
@@ -276,8 +279,9 @@ def methods(r: Report) -> str:
     text += ["Neighbouring clusters were tested for a valley at the 5% level."] * bool(r.valleys)
     if r.stability:
         text += [
-            f"Stability comes from {len(r.stability.labelings)} refits on subsamples of 80% of the rows, scoring "
-            'a pair only in refits that drew both rows (the "represented" rule).'
+            f"Stability comes from {len(r.stability.labelings)} refits on subsamples of 80% of the rows"
+            + f", each learnt from {REFIT_ROWS:,} of them" * _sampled(r)
+            + '. A pair counts only in refits that drew both rows (the "represented" rule).'
         ]
     packages = [
         f"{name} {version(name)}" for name in ("clusterlab", "scikit-learn", "numpy", "scipy", "pandas")

@@ -1,0 +1,225 @@
+"""The report's numbers against independent values, and its words against its numbers."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+from clusterlab import datasets, validate
+from clusterlab.report import assess, clustering
+
+X, GROUPS = datasets.blobs([[0, 0], [9, 0], [4, 9]], n=40)
+
+
+@pytest.fixture(scope="module")
+def penguins():
+    return validate(datasets.load_penguins(), n_jobs=1)
+
+
+@pytest.fixture(autouse=True)
+def fewer_refits(monkeypatch):
+    monkeypatch.setattr(assess, "N_RESAMPLES", 8)
+    monkeypatch.setattr(assess, "N_REFERENCES", 2)
+
+
+def test_penguins_keep_their_measurements_and_every_row(penguins):
+    assert penguins.columns == list(datasets.penguins())
+    assert penguins.left_out.index.tolist() == ["species", "island", "sex", "year"]
+    assert penguins.rows.index.equals(datasets.load_penguins().index)
+    assert list(penguins.rows) == ["cluster", "entropy", "silhouette", "neighbor", "stability", "doubt"]
+    assert penguins.rows.index[penguins.rows["doubt"].str.startswith("left out")].tolist() == [3, 271]
+
+
+def test_penguins_numbers(penguins):
+    rows, best = penguins.rows.dropna(), penguins.mixtures.best()
+    assert (penguins.k, penguins.mixtures.best("icl").k, len(penguins.valleys.groups)) == (4, 3, 3)
+    assert rows["cluster"].tolist() == best.labels.tolist() == penguins.stability.labels.tolist()
+    assert np.allclose(rows["silhouette"], silhouette_samples(datasets.penguins(True), best.labels))
+    doubtful = (best.posteriors.max(axis=1) < 0.8) | (rows["silhouette"] < 0) | (rows["stability"] < 0.75)
+    assert (rows["doubt"] != "").equals(doubtful)
+    assert penguins.clusters[["size", "doubtful"]].sum().tolist() == [342, doubtful.sum()]
+    mates = best.labels == best.labels[0]
+    assert rows["stability"][0] == pytest.approx(
+        np.nanmean(penguins.stability.matrix()[0, mates][1:]), abs=0.02
+    )
+
+
+def test_penguins_words(penguins, tmp_path):
+    assert re.match(r"BIC chose 4 components, .* 3 groups", penguins.summary["Finding"])
+    assert "prefers K = 3" in penguins.summary["Fit"]
+    penguins.to_html(tmp_path / "report.html")
+    page = re.sub(r'"data:image/png[^"]*"', "", (tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert not re.search(r"\b(real|true|correct)\b|http|<script|<link|src=\"", page, re.IGNORECASE)
+    assert all(part in page for part in ("standardised", "represented", "seed was 0", np.__version__))
+
+
+def test_notebook_display_keeps_pictures_and_versions_out_of_the_compared_text(penguins):
+    InteractiveShell.instance()
+    with capture_output() as captured:
+        penguins._ipython_display_()
+    InteractiveShell.clear_instance()
+    words, panel = (output.data for output in captured.outputs)
+    assert words["text/plain"] == "Report(k=4, groups=3, valley_found=True; 342 of 344 rows, 4 columns)"
+    assert not re.search(f"base64|<style|color|{np.__version__}", words["text/html"])
+    assert set(panel) == {"image/png", "text/plain"}
+
+
+def test_one_component_is_a_full_answer(tmp_path):
+    report = validate(np.random.default_rng(0).normal(size=(100, 2)), n_jobs=1)
+    assert (report.k, report.valley_found, report.stability) == (1, None, None)
+    assert report.rows["cluster"].eq(0).all() and report.rows["silhouette"].isna().all()
+    assert report.evidence["value"].dropna().index.tolist() == ["bic", "icl"]
+    assert report.evidence["note"]["silhouette"] == "undefined for one cluster"
+    report.to_html(tmp_path / "report.html")
+
+
+def test_a_stable_cut_without_a_valley_is_a_conflict():
+    report = validate(datasets.gradient(), estimator=KMeans(2))
+    assert report.valley_found is False
+    assert "stable yet lack a valley" in report.summary["In conflict"]
+
+
+def test_labels_are_matched_by_index_and_may_leave_rows_unassigned():
+    table = pd.DataFrame(X, np.arange(120)[::-1], ["a", "b"]).assign(kmeans=GROUPS * 10.5)
+    labels = pd.Series(np.array(["p", "q", "r"])[GROUPS], table.index).mask(table.index > 116)
+    before = table.copy()
+    report = validate(table, labels=labels.sample(frac=1, random_state=0))
+    assert table.equals(before) and report.left_out.to_dict() == {"kmeans": "the labels"}
+    assert report.rows["doubt"].tolist()[:4] == ["unassigned"] * 3 + [""]
+    assert np.allclose(report.rows["silhouette"][3:], silhouette_samples(X[3:], GROUPS[3:]))
+    assert set(report.unavailable) == {"fit", "certainty", "stability"}
+    assert "without scaling" in report.summary["Data"]
+
+
+def test_stability_is_that_of_the_labels_given():
+    assert validate(X, labels=GROUPS, estimator=KMeans(3)).clusters["jaccard"].min() == 1
+    assert validate(X, labels=np.arange(120) % 3, estimator=KMeans(3)).clusters["jaccard"].max() < 0.3
+
+
+@pytest.mark.parametrize(
+    "estimator", [KMeans(7, random_state=3), DBSCAN(1.0), AgglomerativeClustering(3), GaussianMixture(3)]
+)
+def test_an_estimator_is_assessed_on_its_own_clusters(estimator):
+    report = validate(X, estimator=estimator)
+    assert not hasattr(estimator, "n_features_in_")
+    assert adjusted_rand_score(report.rows["cluster"].fillna(-1), estimator.fit_predict(X)) == 1
+    assert (report.entropy is not None) == isinstance(estimator, GaussianMixture)
+
+
+PICKED = ["bill_length_mm", "body_mass_g"]
+ENCODER = make_column_transformer((StandardScaler(), PICKED), (OneHotEncoder(), ["island"]))
+
+
+@pytest.mark.parametrize(
+    ("steps", "columns", "n"),
+    [
+        ([StandardScaler()], list(datasets.penguins()), 342),
+        ([SimpleImputer(), StandardScaler()], list(datasets.penguins()), 344),
+        ([ENCODER], ["island", *PICKED], 342),
+        ([FunctionTransformer(lambda table: table[PICKED])], PICKED, 342),
+    ],
+)
+def test_a_pipeline_is_assessed_in_its_own_space(steps, columns, n):
+    table, pipeline = datasets.load_penguins(), make_pipeline(*steps, KMeans(2))
+    report = validate(table, estimator=pipeline)
+    labels = report.rows["cluster"].dropna()
+    assert (report.columns, len(labels)) == (columns, n)
+    space = pipeline[:-1].fit_transform(table.loc[labels.index, columns])
+    assert report.silhouette.mean == pytest.approx(silhouette_score(space, labels))
+
+
+def test_other_distances():
+    report = validate(cdist(X, X), labels=GROUPS, metric="precomputed")
+    assert report.silhouette.mean == pytest.approx(silhouette_score(X, GROUPS))
+    assert report.valley_found is None and "coordinates" in report.evidence["note"]["valley_p"]
+    assert validate(cdist(X, X), estimator=DBSCAN(2, metric="precomputed")).clusters["jaccard"].min() > 0.9
+    totalled = np.column_stack([X, X.sum(axis=1)])
+    scores = [
+        validate(Z, labels=GROUPS, metric="mahalanobis").silhouette.mean for Z in (X * [1, 99], totalled)
+    ]
+    assert scores[0] == pytest.approx(scores[1])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        sparse.csr_array(X),
+        X.tolist(),
+        pd.DataFrame(X, pd.MultiIndex.from_arrays([GROUPS, GROUPS]), ["a", "a"]),
+        pd.DataFrame(X, GROUPS).astype("Float64"),
+    ],
+)
+def test_containers(data):
+    report = validate(data, estimator=make_pipeline(FunctionTransformer(), KMeans(3)))
+    assert np.allclose(report.rows["silhouette"], silhouette_samples(X, GROUPS))
+    assert not isinstance(data, pd.DataFrame) or report.rows.index.equals(data.index)
+
+
+def test_evidence_that_cannot_be_had_costs_nothing_else():
+    assert "limit of 50" in validate(X, labels=np.arange(120) // 2).summary["Unknown"]
+    tiny = validate([[0, 1], [1, 3], [10, 2], [11, 5]])
+    assert tiny.k <= 2 and "only 4 rows" in tiny.summary["Unknown"]
+
+
+def test_estimates_from_samples_are_labelled(monkeypatch):
+    for module in (clustering, sys.modules["clusterlab.report.sentences"]):
+        monkeypatch.setattr(module, "MIXTURE_ROWS", 90)
+        monkeypatch.setattr(module, "REFIT_ROWS", 60)
+    monkeypatch.setattr(assess, "EXACT_SILHOUETTE", 0)
+    monkeypatch.setattr(assess, "SILHOUETTE_ROWS", 50)
+    report = validate(X, n_jobs=1)
+    assert adjusted_rand_score(report.rows["cluster"], GROUPS) == 1
+    assert report.rows[["stability", "silhouette"]].count().tolist() == [120, 50]
+    for heading, measure, size in [
+        ("Fit", "bic", 90),
+        ("Stability", "jaccard", 60),
+        ("Separation", "silhouette", 50),
+    ]:
+        assert (
+            f"of {size} rows" in report.summary[heading]
+            and f"of {size} rows" in report.evidence["note"][measure]
+        )
+
+
+def test_users_text_stays_text(tmp_path):
+    names = np.array(["<b>x</b>", r"$\a_b$", '"&'])
+    table = pd.DataFrame(X, [f"<i>{i}</i>" for i in range(120)], names[:2])
+    validate(table, labels=np.roll(names[GROUPS], 2), estimator=KMeans(3)).to_html(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;x&lt;/b&gt;" in page and "&lt;i&gt;0&lt;/i&gt;" in page
+    assert "<b>" not in page and "<i>" not in page
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"labels": GROUPS[1:]}, "length 119"),
+        ({"labels": np.full(120, -1)}, "every row unassigned"),
+        ({"estimator": DBSCAN(1e-3)}, "every row noise"),
+        ({"metric": "precomputed"}, "needs labels="),
+        ({"metric": "euclid"}, "metric must be one of"),
+        ({"standardize": "yes"}, "standardize must be"),
+    ],
+)
+def test_bad_arguments(options, message):
+    with pytest.raises(ValueError, match=message):
+        validate(X, **options)
+
+
+def test_import_loads_no_plotting():
+    code = "import sys, clusterlab; sys.exit(bool({'matplotlib', 'ipywidgets'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
