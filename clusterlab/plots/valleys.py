@@ -15,6 +15,7 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     """Histogram of the rows along the line between two clusters, with the three windows and their counts.
 
     ``pair`` is two neighbouring labels; by default, the pair with the strongest sign of a valley.
+    Rows of neither cluster are grey.
 
     Examples
     --------
@@ -32,8 +33,8 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     (a, b), row = keys[matches[0]], result.pairs.iloc[matches[0]]
     profile, ax = result.profiles[a, b], axes(ax)
     colors = [color(result.clusters.get_loc(a)), color(result.clusters.get_loc(b)), GREY]
-    ends = [plain(name) + (" and joined" if row["pooled"] else "") for name in (a, b)]
-    bins = np.linspace(-1, 2, 31).tolist()
+    ends = [f"cluster {plain(name)}" + "\nand those joined to it" * bool(row["pooled"]) for name in (a, b)]
+    bins = np.linspace(-1, 2, 37).tolist()  # each window is four bars wide
     ax.hist([profile.position[profile.side == side] for side in (0, 1, -1)], bins, stacked=True, color=colors)
     for window, count in zip(WINDOWS, profile.counts, strict=True):
         ax.axvspan(window - HALF_WIDTH, window + HALF_WIDTH, color=INK, alpha=0.08, linewidth=0, zorder=0)
