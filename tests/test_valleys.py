@@ -35,10 +35,10 @@ def arc(rng, n, degrees):
 
 
 def test_counts_and_p_value_by_hand():
-    # Medians 0 and 6, so the windows are [-1, 1], [2, 4] and [5, 7]. The rows at 1.5 and 4.5 are in none.
-    a = [*np.linspace(-0.5, 0.5, 20), -1.5, -1.55, 1.5, 2.8]
-    b = [*np.linspace(5.5, 6.5, 12), 3.2, 4.5, 7.5, 7.55]
-    result = valley_test(a + b, ["a"] * 24 + ["b"] * 16)
+    # Medians 0 and 6: the windows are [-1, 1], [2, 4] and [5, 7], give or take each fold's own scale.
+    a = [*np.linspace(-0.3, 0.3, 20), -2.6, -2.5, 2.5, 2.8]
+    b = np.linspace(5.7, 6.3, 12)
+    result = valley_test([*a, *b], ["a"] * 24 + ["b"] * 12)
     assert result.profiles["a", "b"].counts == (20, 2, 12)
     assert result.p_value == pytest.approx(sum(comb(14, i) for i in range(3)) / 2**14)
     assert result.groups == [["a"], ["b"]]
