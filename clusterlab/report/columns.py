@@ -117,7 +117,7 @@ def _redundant(numbers: dict[int, np.ndarray], names: pd.Index) -> dict[int, str
 
 
 def _row_reasons(table: pd.DataFrame, keep_missing: bool) -> np.ndarray:
-    numbers = table.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan)
+    numbers = table.select_dtypes("number", exclude="timedelta").to_numpy(dtype=float, na_value=np.nan)
     reasons = np.full(len(table), "", dtype=object)
     for word, cells in {
         "infinite": table.isin([np.inf, -np.inf]),
@@ -165,6 +165,10 @@ def select(
     """The measurements in a table, as floats. A column that repeats the labels' ``codes`` is not one."""
     frame = as_frame(data, "data")
     check_layout(frame)
+    for j, dtype in enumerate(frame.dtypes):
+        if getattr(dtype, "ordered", False) and dtype.categories.dtype.kind in "iuf":  # a rating scale
+            frame = frame.copy(deep=False)
+            frame.isetitem(j, frame.iloc[:, j].astype(float).array)
     if columns is None:
         check_names(frame)
         why = {j: _why_not_numbers(column) for j, (_, column) in enumerate(frame.items())}

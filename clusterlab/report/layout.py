@@ -57,7 +57,7 @@ def _check_header(top: pd.DataFrame, shifted: bool) -> None:
     first = int(number.any(axis=1).argmax()) if number.size else 0
     numeric = number.sum(axis=0) > text[first:].sum(axis=0)
     unnamed = sum(str(name).startswith("Unnamed: ") for name in top.columns[1:])
-    titled = 2 * unnamed >= len(top.columns) > 1 or cells.shape[1] > len(top.columns) == 1
+    titled = 2 * unnamed >= len(top.columns) > 1 or cells.shape[1] > len(top.columns)
     above = np.argwhere(text[:first] & numeric)
     if len(above) > (numeric.sum() > 1) or titled and 2 * unnamed > len(top.columns):
         row, j = above[-1] if len(above) else (0, cells.shape[1] - 1)
@@ -75,7 +75,11 @@ def _check_header(top: pd.DataFrame, shifted: bool) -> None:
 
 def check_names(frame: pd.DataFrame) -> None:
     """Raise ValueError if the column names look like one more row of the data."""
-    numbers = frame.select_dtypes("number").dropna(axis=1, how="all").astype(float)
+    numbers = (
+        frame.select_dtypes("number", exclude=["timedelta", "complex"])
+        .dropna(axis=1, how="all")
+        .astype(float)
+    )
     # pandas renames a repeated 5.1 to 5.1.1.
     text = [re.sub(r"(\.\d+)\.\d+$", r"\1", name) if isinstance(name, str) else "" for name in numbers]
     names, low, high = pd.to_numeric(np.array(text), errors="coerce"), numbers.min(), numbers.max()

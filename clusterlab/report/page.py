@@ -50,7 +50,7 @@ def _draw(report: Report, grid: Any) -> None:
     plots.evidence(*(notes.get(kind, result) for kind, result in zip(KINDS, results, strict=True)), ax=grid)
     for kind, ax in zip(KINDS, grid, strict=True):
         ax.set_title(kind.title(), fontweight="bold")
-        ax.set_xlabel(ax.get_xlabel().replace("sampled rows", "sampled"), size=11, loc="right")
+        ax.set_xlabel(ax.get_xlabel(), size=11, loc="right" if kind == "separation" else "center")
     _shorten(grid[2].yaxis)
     if report.stability:
         _shorten(grid[3].yaxis, report.clusters.index)
@@ -87,13 +87,12 @@ def whole(report: Report) -> str:
     panel = [(kind.title(), _png(figure)) for kind, figure in figures.items()]
     valleys = []
     if report.valleys:
-        for pair in report.valleys.pairs.sort_values("p_value", ascending=False).head(6).sort_index().index:
-            ax = plots.valley(
-                report.valleys, list(report.valleys.profiles)[pair], ax=Figure((5, 3)).subplots()
-            )
+        for i in sorted(report.valleys.pairs["p_value"].nlargest(6).index):
+            pair = list(report.valleys.profiles)[i]
+            ax = plots.valley(report.valleys, pair, ax=Figure((4.4, 2.8)).subplots())
             title = ax.get_title(loc="left").replace(r"\$", "$")
             ax.set_title("")
-            _shorten(ax.xaxis)
+            _shorten(ax.xaxis, pair)
             valleys.append((title, _png(ax.figure)))  # type: ignore[arg-type]
     rows, used = report.rows, report._found.selection.row_reasons == ""
     doubtful = rows[used & (rows["doubt"] != "").to_numpy()]

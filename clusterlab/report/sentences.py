@@ -206,10 +206,8 @@ def _unknown(r: Report) -> str:
         smallest = int(r.clusters["size"][joined].min())
         few = f", or between {_noun(r)}s as small as {count(smallest, 'row')}" * (smallest < FEW)
         text += f"A valley can be missed where groups overlap or curve{few}. "
-    return (
-        text
-        + "Other columns or scales could give other groups, and only outside knowledge can say what they mean."
-    )
+    text += "Other columns or scales could give other groups, "
+    return text + "and only outside knowledge can say what they mean."
 
 
 def summary(r: Report) -> dict[str, str]:

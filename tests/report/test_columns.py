@@ -32,6 +32,8 @@ def extra_columns():
         ("visits_per_patient", rng.poisson(900, N), None),
         ("years_worked", rng.integers(0, 30, N), None),
         ("lipid", rng.poisson(100, N), None),
+        ("rating", pd.Categorical(rng.integers(1, 6, N), ordered=True), None),
+        ("a", pd.to_timedelta(rng.random(N), "D"), "dates or times"),
         ("as_text", rng.normal(size=N).astype(str), None),
         ("n", np.arange(N) + 1, "a row number"),
         ("a", rng.permutation(N) + 1000, "an identifier"),
@@ -58,7 +60,9 @@ def extra_columns():
 def test_each_kind_of_column_among_measurements(name, values, reason):
     table = measurements()
     table.insert(0, name, values)
+    before = table.copy()
     chosen = select(table)
+    assert table.equals(before)
     assert chosen.left_out.to_dict() == ({name: reason} if reason else {})
     assert chosen.table.shape == (N, 3 if reason else 4)
 
@@ -113,6 +117,7 @@ def test_a_table_without_measurements_or_rows_is_refused():
         (CSV.replace("39.1", "n.a."), "na_values=['n.a.']", {"na_values": ["n.a."]}),
         (CSV.replace("3750.0", "-999"), "na_values=[-999]", {"na_values": [-999]}),
         ("Penguins\n" + CSV, "header=1", {"header": 1}),
+        ("Penguins,2009\n" + CSV, "header=1", {"header": 1}),
         ("Penguins,,,\n,,,\n" + NUMBERS, "header=2", {"header": 2}),
         ("Penguins,2009,,,,,,\n" + CSV, "header=1", {"header": 1}),
         (CSV.replace("\n", "\n,,mm,mm,mm,g,,\n", 1), "skiprows=[1]", {"skiprows": [1]}),
