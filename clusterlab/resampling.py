@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._checks import as_count, check_option
+from ._checks import as_count, as_labels, check_option
 from ._estimators import assign, estimator_input, features, fit_labels, seeded, take, takes_distances
 from ._parallel import attempt, one_thread, run_all, seeds, survivors
 from .centroids import canonical
@@ -45,7 +45,7 @@ class Stability:
         return share_together(self.labelings[:, rows], self.drawn[:, rows] | (self.rule == "reference"))
 
     def __repr__(self) -> str:
-        unassigned = int((self.labels < 0).sum())
+        unassigned = int((self.labels == -1).sum())
         return (
             f"Stability over {len(self.labelings)} refits (resampling {self.resampling}, rule {self.rule}): "
             f"Jaccard {self.jaccard.min():.2f} to {self.jaccard.max():.2f}, PAC {self.pac:.2f}"
@@ -62,6 +62,7 @@ def stability(
     n_resamples: int = 100,
     resampling: str = "subsample",
     rule: str = "represented",
+    labels: Any = None,
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Stability:
@@ -80,6 +81,8 @@ def stability(
     rule
         ``"represented"`` scores a pair only in the fits that drew both rows. ``"reference"`` assigns every
         row in every fit, by ``predict`` or, if there is none, to the cluster of the nearest drawn row.
+    labels
+        The clustering to follow through the refits; by default, the estimator's fit to all the rows.
 
     Examples
     --------
@@ -91,20 +94,23 @@ def stability(
     check_option(rule, "rule", ("represented", "reference"))
     first, pair_seed, *others = seeds(random_state, as_count(n_resamples, "n_resamples") + 2)
     table, data = features(estimator, X, first), estimator_input(estimator, X)
-    with one_thread():
-        labels = canonical(table.values, fit_labels(seeded(estimator, first), data.copy()))
-    if labels.max() < 0:
-        raise ValueError("The estimator called every row noise, so there is no cluster to follow.")
+    if labels is None:
+        with one_thread():
+            labels = canonical(table.values, fit_labels(seeded(estimator, first), data.copy()))
+    clusters = as_labels(labels, table.index, table.indexed)
+    if clusters.names.empty:
+        raise ValueError("The full-data clustering calls every row noise, so there is no cluster to follow.")
     refit = partial(_refit, data, table.values, estimator, resampling, rule)
     fits, failures = survivors(list(run_all(partial(attempt, refit), others, "Refits", n_jobs)), "refits")
     labelings, drawn = (np.array(part) for part in zip(*fits, strict=True))
     present = drawn | (rule == "reference")
-    by_row = pd.Series(_by_row(labels, labelings, present), table.index, name="stability")
-    jaccard = pd.Series(_jaccard(labels, labelings, drawn), name="jaccard").rename_axis("cluster")
+    by_row = pd.Series(_by_row(clusters.codes, labelings, present), table.index, name="stability")
+    jaccard = pd.Series(_jaccard(clusters.codes, labelings, drawn), clusters.names, name="jaccard")
     sampled = len(labels) > EXACT_PAC_ROWS
     C = _sampled_pairs(labelings, present, pair_seed) if sampled else _all_pairs(labelings, present)
     C = C[~np.isnan(C)]
     pac = float(np.mean((C > 0.1) & (C <= 0.9))) if len(C) else np.nan
+    labels = clusters.names.append(pd.Index([-1])).to_numpy()[clusters.codes]
     return Stability(labels, labelings, drawn, by_row, jaccard, pac, sampled, resampling, rule, failures)
 
 

@@ -143,3 +143,10 @@ def test_large_data_never_builds_the_matrix():
 def test_bad_input_is_named(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         stability(**{"X": CLOUD, "estimator": KMeans(2), **options})
+
+
+def test_given_labels_are_followed_under_their_own_names():
+    labels = ["left"] * 15 + ["other"] * 14 + [None] + ["right"] * 30
+    s = stability(APART, KMeans(2), n_resamples=3, resampling="none", labels=labels)
+    assert s.jaccard.to_dict() == pytest.approx({"left": 15 / 30, "other": 14 / 30, "right": 1})
+    assert s.labels[[0, 29]].tolist() == ["left", -1] and "1 rows unassigned" in repr(s)

@@ -105,8 +105,9 @@ def jaccard(result: Stability, *, ax: Axes | None = None) -> Axes:
     >>> ax = jaccard(stability([0, 1, 2, 10, 11, 12], KMeans(2), n_resamples=5))
     """
     ax, scores = axes(ax), result.jaccard
-    bars = ax.barh(scores.index, scores, color=[color(code) for code in scores.index], height=0.7)
+    bars = ax.barh(range(len(scores)), scores, color=[color(code) for code in range(len(scores))], height=0.7)
+    ax.set_yticks(range(len(scores)), map(plain, scores.index))
     ax.bar_label(bars, fmt="%.2f", padding=3)
-    ax.set(xlim=(0, 1.12), xticks=np.linspace(0, 1, 6), yticks=scores.index, ylim=(len(scores) - 0.4, -0.6))
+    ax.set(xlim=(0, 1.12), xticks=np.linspace(0, 1, 6), ylim=(len(scores) - 0.4, -0.6))
     ax.set(xlabel=f"Jaccard ({result.resampling}), PAC {result.pac:.2f}", ylabel="cluster")
     return ax

@@ -1,12 +1,10 @@
 """The practical sequence: gather each kind of evidence on a clustering, or say why it cannot be had."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.cluster import KMeans
 
 from .._checks import as_count, as_table
@@ -15,7 +13,7 @@ from .._metrics import Metric, metric_name
 from .._parallel import seeds
 from ..certainty import entropy
 from ..references import NullReference, null_reference
-from ..resampling import Stability, _by_row, _jaccard, stability
+from ..resampling import stability
 from ..silhouettes import silhouette
 from ..valleys import valley_test
 from .clustering import REFERENCE_ROWS, Clustering, find_clusters, sample
@@ -25,15 +23,6 @@ N_RESAMPLES = 30
 N_REFERENCES = 9  # of each kind: enough for context, too few for a p-value
 EXACT_SILHOUETTE = 2e11  # rows x rows x columns; past that, SILHOUETTE_ROWS are scored against all rows
 SILHOUETTE_ROWS = 10_000
-
-
-def _stability(found: Clustering, seed: int, n_jobs: int | None) -> Stability:
-    """Score the refits against the clusters in the report, which a new full-data fit might not repeat."""
-    refits = stability(found.data, found.estimator, n_resamples=N_RESAMPLES, random_state=seed, n_jobs=n_jobs)
-    codes, fits = found.labels.codes, (refits.labelings, refits.drawn)
-    by_row = pd.Series(_by_row(codes, *fits), found.points.index, name="stability")
-    jaccard = pd.Series(_jaccard(codes, *fits), name="jaccard").rename_axis("cluster")
-    return replace(refits, labels=codes, by_row=by_row, jaccard=jaccard)
 
 
 def _reference(found: Clustering, metric: Metric, kind: str, seed: int, n_jobs: int | None) -> NullReference:
@@ -84,6 +73,7 @@ def validate(
     Examples
     --------
     >>> x = np.random.default_rng(0).normal(size=100) + np.repeat([0, 8], 50)
+    >>> import pandas as pd
     >>> report = validate(pd.DataFrame({"id": range(100), "x": x}))
     >>> report.k, report.valley_found, report.columns, report.left_out.to_dict()
     (2, True, ['x'], {'id': 'a row number'})
@@ -130,11 +120,12 @@ def validate(
 
     size = SILHOUETTE_ROWS if X.values.size * len(named) > EXACT_SILHOUETTE else None
     widths = partial(silhouette, metric=metric, sample_size=size, random_state=seed, n_jobs=n_jobs)
+    refits = partial(stability, n_resamples=N_RESAMPLES, labels=named, random_state=seed, n_jobs=n_jobs)
     return Report(
         mixtures=found.mixtures,
         entropy=gather("certainty", entropy, found.posteriors),
         silhouette=gather("separation", widths, X, named),
-        stability=gather("stability", _stability, found, seed, n_jobs),
+        stability=gather("stability", refits, found.data, found.estimator),
         valleys=gather("valleys", valley_test, X, named, random_state=seed),
         references={
             kind: scores

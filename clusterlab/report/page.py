@@ -53,7 +53,7 @@ def _draw(report: Report, grid: Any) -> None:
         ax.set_xlabel(ax.get_xlabel(), size=11, loc="right" if kind == "separation" else "center")
     _shorten(grid[2].yaxis)
     if report.stability:
-        _shorten(grid[3].yaxis, report.clusters.index)
+        _shorten(grid[3].yaxis)
         for value in grid[3].texts:
             value.set_visible(report.k < 13)
 

@@ -108,7 +108,7 @@ class Report:
             "group": [group.get(name, np.nan) for name in labels.names],
             "entropy": by_cluster["entropy"].mean(),
             "silhouette": by_cluster["silhouette"].mean(),
-            "jaccard": self.stability.jaccard if self.stability else np.nan,
+            "jaccard": self.stability.jaccard.to_numpy() if self.stability else np.nan,
             "doubtful": by_cluster["doubt"].sum(),
         }
         return pd.DataFrame(columns).set_axis(labels.names)
