@@ -27,6 +27,7 @@ def deck(path: Path) -> str:
         reveal_number="c/t",
     )
     html, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
+    html = html.replace("automatic: true", "automatic: false")  # MathJax would shred formulas in tables
     return html.replace('.ipynb"', '.slides.html"').replace("</head>", f"{STYLE}</head>", 1)
 
 

@@ -7,29 +7,29 @@ OVERFLOW = """() => {
     const slide = document.querySelector('section.present:not(.stack)');
     slide.querySelectorAll('.fragment').forEach(fragment => fragment.classList.add('visible'));
     const wide = [...slide.querySelectorAll('.jp-Cell *')].some(
-        e => e.getBoundingClientRect().right > 1281 && !e.closest('.MathJax, .MathJax_Preview') ||
-             e.matches('.highlight, pre, .jp-OutputArea-output, .MathJax_Display')
+        e => e.getBoundingClientRect().right > 1281 && !e.closest('.MJX_Assistive_MathML') ||
+             e.matches('.highlight, pre, .jp-OutputArea-output, .MJXc-display')
              && e.scrollWidth > e.clientWidth + 4);
     if (slide.innerText.includes('$')) return `mathematics not typeset: ${slide.innerText.slice(0, 70)}`;
     const tall = slide.scrollHeight > 720;
     return wide || tall ? `${wide ? 'wide' : 'tall'}: ${slide.innerText.slice(0, 70)}` : '';
 }"""
+FIND_DECK = """() => {
+    const modules = require.s.contexts._.defined;
+    window.deck = modules[Object.keys(modules).find(name => name.endsWith('dist/reveal.js'))];
+}"""
+TYPESET = "window.MathJax?.isReady && !MathJax.Hub.queue.pending && !MathJax.Hub.queue.queue.length"
 
 
 def each_slide(page, path, folder):
     (folder / "deck.html").write_text(deck(path), encoding="utf-8")
     page.goto((folder / "deck.html").as_uri())
     page.wait_for_selector(".reveal.ready")
-    page.wait_for_function("window.MathJax && MathJax.isReady && !MathJax.Hub.queue.pending")
-    page.evaluate(
-        "() => new Promise(done => require([REVEAL], reveal => { window.deck = reveal; done(); }))".replace(
-            "REVEAL",
-            "Object.keys(require.s.contexts._.defined).find(name => name.endsWith('dist/reveal.js'))",
-        )
-    )
+    page.wait_for_function(TYPESET)
+    page.evaluate(FIND_DECK)
     for h, v in page.evaluate("deck.getSlides().map(s => deck.getIndices(s)).map(i => [i.h, i.v])"):
         page.evaluate("([h, v]) => deck.slide(h, v ?? 0)", [h, v])
-        page.evaluate("() => new Promise(done => MathJax.Hub.Queue(done))")
+        page.wait_for_function(f"{TYPESET} && !document.querySelector('.MJXc-processing, .MJXc-processed')")
         yield page.evaluate(OVERFLOW)
 
 
