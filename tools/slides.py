@@ -28,6 +28,7 @@ def deck(path: Path) -> str:
     )
     html, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
     html = html.replace("automatic: true", "automatic: false")  # MathJax would shred formulas in tables
+    html = html.replace("Reveal.addEventListener('slidechanged', update);", "")  # and blank them on each turn
     return html.replace('.ipynb"', '.slides.html"').replace("</head>", f"{STYLE}</head>", 1)
 
 

@@ -18,18 +18,20 @@ FIND_DECK = """() => {
     const modules = require.s.contexts._.defined;
     window.deck = modules[Object.keys(modules).find(name => name.endsWith('dist/reveal.js'))];
 }"""
-TYPESET = "window.MathJax?.isReady && !MathJax.Hub.queue.pending && !MathJax.Hub.queue.queue.length"
+TYPESET = """() => [...document.querySelectorAll('section.present:not(.stack) script[type^="math/tex"]')]
+    .filter(formula => !formula.closest('aside'))
+    .every(formula => formula.previousSibling?.querySelector?.('.mjx-math')?.offsetWidth > 0)"""
 
 
 def each_slide(page, path, folder):
     (folder / "deck.html").write_text(deck(path), encoding="utf-8")
     page.goto((folder / "deck.html").as_uri())
     page.wait_for_selector(".reveal.ready")
-    page.wait_for_function(TYPESET)
+    page.wait_for_function("window.MathJax?.isReady && !MathJax.Hub.queue.pending")
     page.evaluate(FIND_DECK)
     for h, v in page.evaluate("deck.getSlides().map(s => deck.getIndices(s)).map(i => [i.h, i.v])"):
         page.evaluate("([h, v]) => deck.slide(h, v ?? 0)", [h, v])
-        page.wait_for_function(f"{TYPESET} && !document.querySelector('.MJXc-processing, .MJXc-processed')")
+        page.wait_for_function(TYPESET)
         yield page.evaluate(OVERFLOW)
 
 
