@@ -19,7 +19,7 @@ HEATS = ((6, 6), (2, 12))  # (starts kept, EM steps each) in each round of the r
 MOVE_HEATS = ((3, 6), (1, 12))
 TOLERANCE = 1e-5  # EM has converged when a step gains less log-likelihood a row than this
 MAX_STEPS = 2000
-THIN = 3e-4  # a handful of rows this flat, in variance beside the other components, is an accident
+THIN = 3e-4  # a few rows this thin in variance, beside other components or their own length, are an accident
 
 
 @dataclass(frozen=True)
@@ -144,16 +144,18 @@ class Race:
         sizes, variances = fit.weights * len(self.Z), fit.covariances.diagonal(axis1=1, axis2=2)
         needs = {"full": self.Z.shape[1] + 1, "tied": 1, "diag": 2, "spherical": 2}[self.kind]
         # A quarter of what rounding alone adds (step^2 / 12), plus what arithmetic leaves of zero.
-        trace = 1e-28 if self.kind == "full" else 1e-15  # the other types subtract squared means
+        trace = 1e-24 if self.kind == "full" else 1e-12  # the other types subtract squared means
         steps = self.steps.min() if self.kind == "spherical" else self.steps
-        floor = np.sqrt(steps**2 / 48 + trace * (fit.means**2 + 1e-2) + 1e-15 * variances)
+        floor = np.sqrt(steps**2 / 48 + trace * (fit.means**2 + 1e-2) + 1e-13 * variances)
         if np.linalg.eigvalsh(fit.covariances / floor[:, None] / floor[:, :, None]).min() < 1:
             self.fault = "collapsed: a component sits on tied values or too few rows"
             return False
         if (few := sizes < 2 * needs + 2).any():
             whiten = np.linalg.inv(np.linalg.cholesky(np.tensordot(fit.weights, fit.covariances, 1)))
-            thinnest = np.linalg.eigvalsh(whiten @ fit.covariances[few] @ whiten.T).min()
-            if thinnest < THIN or fit.score > -np.inf and sizes.min() < needs - 0.5:
+            widths = np.linalg.eigvalsh(whiten @ fit.covariances[few] @ whiten.T)
+            thinnest = (widths[:, 0] / np.maximum(widths[:, -1], 1)).min()
+            started = fit.score > -np.inf  # a start may be too small, since EM can still grow it
+            if thinnest < THIN or started and sizes.min() < needs - 0.5:
                 self.fault = "collapsed: a component has too few rows"
                 return False
         return True

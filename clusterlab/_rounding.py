@@ -53,7 +53,7 @@ def _spread(values: np.ndarray, counts: np.ndarray, step: float) -> np.ndarray:
 
 
 def _grid(column: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, bool]:
-    """A column's distinct values, their counts, its rounding step (0 if it shows none), and if it is coarse."""
+    """A column's distinct values, their counts, its rounding step (0 if none), and if it is coarse."""
     ordered = np.sort(column)
     noise = 4 * np.spacing(np.abs(column).max())  # 0.1 + 0.2 is tied with 0.3
     first = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > noise)

@@ -1,0 +1,202 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import multivariate_normal
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.metrics import adjusted_rand_score
+
+from clusterlab import _em
+from clusterlab.mixtures import COVARIANCE_TYPES, MixtureClusterer, fit_mixtures
+
+IRIS = load_iris().data
+FEW = range(1, 5)
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def blobs(gap=8.0):
+    return normal(300, 2) + np.repeat([[0, 0], [gap, gap]], 150, axis=0)
+
+
+def five_point(latent):
+    return np.clip(latent.round(), 1, 5).astype(int)
+
+
+@pytest.fixture(scope="module")
+def iris():
+    return fit_mixtures(IRIS, range(1, 7), n_jobs=1)
+
+
+def test_iris_is_as_good_as_mclust(iris):
+    mclust = pd.DataFrame(json.loads((Path(__file__).parent / "data/iris_mixtures.json").read_text())["fits"])
+    both = iris.table.merge(mclust, on=["k", "covariance_type"], suffixes=("", "_r"))
+    assert len(both) == 24 and (both["status"] == "ok").all() and not iris.spread
+    assert (both["n_parameters"] == both["n_parameters_r"]).all()
+    assert (both["bic"] <= both["bic_r"] + 1).all()
+    small = both[both["k"] <= 2]
+    np.testing.assert_allclose(small[["bic", "icl"]], small[["bic_r", "icl_r"]], atol=0.1)
+    assert (iris.best().k, iris.best().covariance_type, iris.at_edge) == (2, "full", False)
+
+
+@pytest.mark.parametrize("kind", COVARIANCE_TYPES)
+def test_numbers_follow_from_the_parameters(iris, kind):
+    m = iris.model(3, kind)
+    parts = zip(m.weights, m.means, m.covariances, strict=True)
+    joint = np.column_stack([w * multivariate_normal(mean, cov).pdf(IRIS) for w, mean, cov in parts])
+    tau = joint / joint.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(m.posteriors, tau, atol=1e-9)
+    np.testing.assert_allclose(m.log_density(IRIS), np.log(joint.sum(axis=1)))
+    assert m.bic == pytest.approx(-2 * np.log(joint.sum(axis=1)).sum() + m.n_parameters * np.log(150))
+    assert m.icl == pytest.approx(m.bic - 2 * np.log(tau.max(axis=1)).sum())
+    assert (np.diff(m.means[:, 0]) > 0).all() and m.covariances.shape == (3, 4, 4)
+
+
+@pytest.mark.parametrize("kind", COVARIANCE_TYPES)
+def test_estimator_refits_the_same_model(iris, kind):
+    model = iris.model(4, kind)
+    estimator = pickle.loads(pickle.dumps(clone(model.estimator)))
+    assert (estimator.fit_predict(IRIS) == model.labels).all()
+    assert (estimator.predict(IRIS[:9]) == model.labels[:9]).all()
+
+
+def test_estimator_copes_with_duplicates_and_refuses_an_unsound_fit(iris):
+    for seed in range(5):
+        rows = np.random.default_rng(seed).integers(150, size=150)
+        assert (iris.best().estimator.fit(IRIS[rows]).predict(IRIS) == iris.best().labels).mean() > 0.98
+    with pytest.raises(ValueError, match="No sound fit.*collapsed"):
+        MixtureClusterer(3).fit(normal(8, 3))
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift", "kinds"),
+    [
+        ([1e-4] * 4, 0, COVARIANCE_TYPES),
+        ([1e6, 1, 1e-5, 3], 0, COVARIANCE_TYPES[:3]),
+        ([1] * 4, 1e10, ["tied"]),
+    ],
+)
+def test_units_only_shift_the_likelihood(iris, scale, shift, kinds):
+    other = fit_mixtures(IRIS * scale + shift, FEW, covariance_types=kinds).table
+    both = other.merge(iris.table, on=["k", "covariance_type"])
+    np.testing.assert_allclose(both["loglik_x"] + 150 * np.log(scale).sum(), both["loglik_y"], atol=0.05)
+
+
+CASES = {
+    "tiny units": (blobs() * 1e-4, 2),
+    "large offset": (blobs() + 1e10, 2),
+    "far apart": (blobs(1e8), 2),
+    "float32": (blobs().astype("float32"), 2),
+    "local optimum": (normal(400, 2) * [30, 1] + np.repeat([[0, 0], [0, 8]], 200, axis=0), 2),
+    "really tight": (np.r_[normal(270, 2), 1 + 1e-5 * normal(30, 2, seed=1)], 2),
+    "rare group in many rows": (np.r_[normal(8000, 3), 12 + normal(8, 3, seed=1)], 2),
+    "rounded": (normal(300).round(), 1),
+    "rounded, many rows": ((0.6 * normal(5000)).round(), 1),
+    "rounded groups": ((0.4 * normal(300) + np.repeat([0, 20], 150)).round(), 2),
+    "repeated points": (np.repeat([[0, 0], [1, 10], [10, 1]], 50, axis=0), 3),
+    "boolean": (normal(300, 4) > [0, 0.8, 1.5, -0.5], 1),
+    "survey of one trait": (five_point(3.6 + 0.8 * normal(400, 1, seed=1) + 0.8 * normal(400, 6)), 1),
+    "survey of two camps": (five_point(np.repeat([1.6, 4.4], 200)[:, None] + 0.7 * normal(400, 6)), 2),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_hard_cases(name):
+    X, k = CASES[name]
+    before = X.copy()
+    assert fit_mixtures(X, FEW, n_jobs=1).best().k == k
+    assert (before == X).all()
+
+
+def test_spread_columns_are_reported_and_equal_rows_agree():
+    X = pd.DataFrame({"coarse": 5 * normal(300, seed=1).round(), "fine": blobs()[:, 0].round(2)})
+    result = fit_mixtures(X, [1, 2])
+    assert result.spread == {"coarse": 5.0} and "'coarse'" in repr(result)
+    assert (result.best().posteriors == result.best().predict_proba(X)).all()
+    with pytest.raises(ValueError, match="pass the fitted ones"):
+        result.best().predict_proba(X[["fine", "coarse"]])
+
+
+def test_a_large_component_on_one_value_never_wins():
+    X = np.c_[np.r_[np.zeros(50), 9 + normal(250)], normal(300, seed=1)]
+    result = fit_mixtures(X, [1, 2])
+    assert not result.spread and result.best().covariances[:, 0, 0].min() > 0.1
+    for kind in "full", "diag":
+        with pytest.raises(ValueError, match="collapsed"):
+            result.model(2, kind)
+
+
+def test_few_rows_in_many_components_never_win():
+    result = fit_mixtures(normal(50, 4), covariance_types="full")
+    assert result.best().k == 1
+
+
+def test_undefined_candidates_keep_their_rows():
+    X = pd.DataFrame(blobs(), columns=["a", "b"]).assign(other=normal(300, seed=1), total=lambda x: x.a + x.b)
+    status = fit_mixtures(X, [2]).table["status"].tolist()
+    assert status == ["undefined: columns 'a', 'b', 'total' are collinear"] * 2 + ["ok"] * 2
+    wide = fit_mixtures(normal(10, 30), [1, 11])
+    assert "too few rows" in wide.table["status"][0] and "10 distinct rows" in wide.table["status"][7]
+    assert wide.best().covariance_type in ("diag", "spherical")
+
+
+def test_one_failure_costs_one_row(monkeypatch):
+    fit = _em.Search.fit
+    monkeypatch.setattr(_em.Search, "fit", lambda s, *a: 1 / 0 if a[:2] == (2, "tied") else fit(s, *a))
+    result = fit_mixtures(blobs(), [1, 2], n_jobs=1)
+    assert (result.table["status"] == "ok").sum() == 7 and result.best().k == 2
+    assert "failed: ZeroDivisionError" in repr(result)
+
+
+def test_an_unconverged_fit_never_wins(monkeypatch):
+    monkeypatch.setattr(_em, "TOLERANCE", 0)
+    monkeypatch.setattr(_em, "MAX_STEPS", 3)
+    with pytest.raises(ValueError, match="No candidate has a sound fit: 'unconverged'"):
+        fit_mixtures(IRIS, [2], n_jobs=1)
+
+
+def test_edge_of_range():
+    X = normal(240, 2) + 10 * np.array([divmod(i, 4) for i in range(12)]).repeat(20, axis=0)
+    result = fit_mixtures(X, range(2, 7), covariance_types="diag")
+    assert result.at_edge and "edge" in repr(result)
+    best = fit_mixtures(X, range(11, 14), covariance_types="spherical").best()
+    assert adjusted_rand_score(best.labels, np.arange(240) // 20) == 1
+
+
+def test_near_ties_leave_out_other_names_for_the_winner():
+    assert len(fit_mixtures(normal(200), [1, 2]).near_ties()) == 1
+    X = normal(200, 2)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    # Choose the ratio of variances at which diag's gain just pays for its extra parameter.
+    X[:, 1] *= np.exp(np.arccosh(200 ** (1 / 400)))
+    result = fit_mixtures(X, [1])
+    assert set(result.near_ties()["covariance_type"]) == {"diag", "spherical"} and "Within 2" in repr(result)
+
+
+def test_seeds_agree_and_n_jobs_does_not_matter(iris):
+    for seed in 1, 2:
+        assert fit_mixtures(IRIS, FEW, random_state=seed).best().bic == pytest.approx(iris.best().bic)
+    pd.testing.assert_frame_equal(fit_mixtures(IRIS, [1, 2, 3], n_jobs=2).table, iris.table[:12])
+
+
+@pytest.mark.parametrize(
+    ("X", "options", "message"),
+    [
+        (pd.DataFrame({"a": normal(9), "b": 0.1}), {}, "constant in column.*'b'"),
+        ([[1.0, 2.0]], {}, "constant"),
+        ([1, 2, np.nan], {}, "missing"),
+        (IRIS, {"ks": 3}, "ks must list"),
+        (IRIS, {"covariance_types": ["VVV"]}, "covariance_types"),
+        (IRIS, {"covariance_types": []}, "covariance_types"),
+        ([0, 1, 10, 11], {"ks": [5]}, "4 distinct rows"),
+    ],
+)
+def test_bad_input(X, options, message):
+    with pytest.raises(ValueError, match=message):
+        fit_mixtures(X, **options)
