@@ -14,7 +14,10 @@ LABELS = np.array([0, 0, 0, 1, 1, 2, 2])
 def _width(X: np.ndarray, z: np.ndarray, i: int, slip: str) -> float:
     far, result = np.linalg.norm(X - X[i], axis=1), silhouette(X, z)
     a = far[z == z[i]].mean() if slip == "self" else result.a[i]
-    b = {"pooled": far[z != z[i]].mean(), "nearest": far[z != z[i]].min()}.get(slip, result.b[i])
+    others, home = far[z != z[i]], far[z == z[i]].mean()
+    b = {"pooled": others.mean(), "nearest": others.min(), "home": min(home, result.b[i])}.get(
+        slip, result.b[i]
+    )
     return (b - a) / (b if slip == "scale" else max(a, b))
 
 
@@ -31,6 +34,12 @@ EXERCISES = {
             ),
             "Your b(i) is the distance to the nearest single row, not the mean distance to a cluster.": (
                 partial(_width, slip="nearest")
+            ),
+            "Your b(i) can be row i's own cluster. Take the smallest mean over the other clusters only.": (
+                partial(_width, slip="home")
+            ),
+            "Your distances are squared. Unlike cohesion, the silhouette averages plain ones.": (
+                lambda X, z, i: silhouette(X, z, metric="sqeuclidean").values[i]
             ),
             "Right for positive widths only. Divide by the larger of a and b, not always by b.": (
                 partial(_width, slip="scale")
