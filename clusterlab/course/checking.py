@@ -1,6 +1,7 @@
 """Check a student's function against the right answer and against the usual mistakes."""
 
 import copy
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -38,8 +39,10 @@ def feedback(answer: Callable[..., Any]) -> str:
         if all(_agree(answers, mistake, exercise.cases)):
             return f"Not yet. {hint}"
     case, got = exercise.cases[right.index(False)], answers[right.index(False)]
-    with np.printoptions(precision=4, threshold=30):
-        given, expected = "\n".join(map(str, case)), np.asarray(exercise.right(*case))
+    with np.printoptions(precision=4, threshold=100):
+        arguments = inspect.signature(answer).bind(*case).arguments
+        given = "\n".join(f"{argument} = {value}" for argument, value in arguments.items())
+        expected = np.asarray(exercise.right(*case))
         return f"Not yet. Given\n{given}\nyour function returned\n{got}\ninstead of\n{expected}"
 
 
