@@ -15,6 +15,8 @@ LABELS, REFIT = np.array([0, 0, 0, 0, 1, 1, 1, 2, 2]), np.array([2, 2, -1, 0, 0,
 
 def _icl(joint: np.ndarray, p: int, slip: str = "") -> float:
     top = joint.sum(axis=1) if slip == "bic" else joint.max(axis=1)
+    if slip == "sign":
+        top = joint.sum(axis=1) ** 2 / top
     loglik = np.log(top * (joint.sum(axis=1) if slip == "unscaled" else 1)).sum()
     return -2 * loglik + p * np.log(joint.size if slip == "size" else len(joint))
 
@@ -45,11 +47,12 @@ EXERCISES = {
             "The charge needs posteriors: divide each row of joint by its sum.": partial(
                 _icl, slip="unscaled"
             ),
+            "The charge has the wrong sign: ICL is never below BIC.": partial(_icl, slip="sign"),
             "The n in p log n is the number of rows, not of entries.": partial(_icl, slip="size"),
         },
     ),
     "merged_entropy": Exercise(
-        [(TAU, 0, 1), (TAU, 1, 3)],
+        [(TAU, 0, 1), (TAU, 3, 1), (np.array([[0.2, 0.3, 0.5], [0.9, 0, 0.1]]), 0, 2)],
         _merged_entropy,
         {
             "You have forgotten to divide by log K.": partial(_merged_entropy, slip="raw"),
