@@ -15,13 +15,19 @@ SIMULATED = np.array([[1.0, 2, 3, 4, 5], [9, 1, 2, 3, 4], [7, 8, 9, 6, 5]])
 def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> int:
     into, out = -np.diff(wss)[:-1], -np.diff(wss)[1:]
     best = (into - out if slip == "difference" else into / out).argmax()
-    return {"position": best + 1, "early": ks[best]}.get(slip, ks[best + 1])
+    wrong = {"position": best + 1, "from 1": best + 2, "early": ks[best], "ratio": (into / out).max()}
+    return wrong.get(slip, ks[best + 1])
 
 
 def _pooled(X: np.ndarray, z: np.ndarray, slip: str = "") -> np.ndarray:
     clusters = [X[z == k] for k in np.unique(z)]
     within = np.sum([(len(rows) - 1) * np.cov(rows.T) for rows in clusters], axis=0)
-    wrong = {"total": np.cov(X.T), "divisor": within / len(X)}
+    wrong = {
+        "total": np.cov(X.T),
+        "divisor": within / len(X),
+        "one centroid": within / (len(X) - 1),
+        "unweighted": np.mean([np.cov(rows.T) for rows in clusters], axis=0),
+    }
     return wrong.get(slip, within / (len(X) - len(clusters)))
 
 
@@ -46,6 +52,10 @@ EXERCISES = {
             "That is a position in the array. Look it up in ks, which need not start at 1.": (
                 partial(_bend, slip="position")
             ),
+            "That is right only when ks starts at 1. Look the answer up in ks.": (
+                partial(_bend, slip="from 1")
+            ),
+            "That is the largest ratio. Return the K at which it occurs.": partial(_bend, slip="ratio"),
         },
     ),
     "pooled_covariance": Exercise(
@@ -57,6 +67,12 @@ EXERCISES = {
             ),
             "Divide by n - K, not n: each centroid uses up one row's worth of freedom.": (
                 partial(_pooled, slip="divisor")
+            ),
+            "Divide by n - K. The n - 1 of np.cov allows for one centroid, and you subtracted K.": (
+                partial(_pooled, slip="one centroid")
+            ),
+            "A plain average of the clusters' covariances ignores their sizes. Weight each by n_k - 1.": (
+                partial(_pooled, slip="unweighted")
             ),
         },
     ),
