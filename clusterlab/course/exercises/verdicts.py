@@ -28,7 +28,8 @@ def _block(C: np.ndarray, z: np.ndarray, k: int, m: int, slip: str = "") -> floa
     C = C if slip == "self" else np.where(np.eye(len(z)), np.inf, C)
     pairs = C[np.ix_(z == k, z == m)]
     pairs = pairs[~np.isinf(pairs)]
-    return np.nan_to_num(pairs).mean() if slip == "zero" else np.nanmean(pairs)
+    pairs = np.nan_to_num(pairs) if slip == "zero" else pairs
+    return pairs.mean() if slip == "nan" else np.nanmean(pairs)
 
 
 def _purity(z: np.ndarray, known: np.ndarray, by: str = "cluster") -> float:
@@ -59,6 +60,7 @@ EXERCISES = {
         {
             "The diagonal is in your mean, and a row is always with itself.": partial(_block, slip="self"),
             "A pair that never met is unknown, not apart: leave NaN out.": partial(_block, slip="zero"),
+            "One NaN makes a plain mean NaN. np.nanmean skips them.": partial(_block, slip="nan"),
         },
     ),
     "purity": Exercise(
