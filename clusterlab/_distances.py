@@ -8,22 +8,22 @@ from scipy.spatial.distance import cdist
 from ._metrics import Metric
 from ._parallel import run_all
 
-ROWS, COLUMNS = 256, 512  # one tile
-MAX_CARRIED = 10_000_000  # row-by-cluster sums (80 MB) that we will hold to halve the work
-Tile = Callable[[slice | np.ndarray, slice], np.ndarray]
+TILE = 512  # rows along each side
+MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, to save work
+# From rows, columns and the places where a row meets itself, to the distances.
+Tile = Callable[[slice | np.ndarray, slice, tuple], np.ndarray]
 
 
 def _euclidean_tiles(X: np.ndarray, root: bool) -> Tile:
     """|x - y|^2 = |x|^2 + |y|^2 - 2 x.y, as one matrix product."""
-    centred = X - np.median(X[:: len(X) // 500 + 1], axis=0)
-    norms, position = np.einsum("ij,ij->i", centred, centred), np.arange(len(X))
+    centred = X - np.median(X[:: len(X) // 50 + 1], axis=0)
+    norms = np.einsum("ij,ij->i", centred, centred)
     left = np.column_stack([centred, norms, np.ones(len(X))])
     right = np.column_stack([-2 * centred, np.ones(len(X)), norms])
     trusted = 1e-6 * norms  # below this, subtraction has cancelled more than six of the sixteen digits
 
-    def tile(rows: slice | np.ndarray, columns: slice) -> np.ndarray:
+    def tile(rows: slice | np.ndarray, columns: slice, own: tuple) -> np.ndarray:
         squares = left[rows] @ right[columns].T
-        own = _own_entries(position[rows], columns)
         squares[own] = np.inf
         if squares.min() <= trusted[rows].max():
             lost = np.flatnonzero(squares.min(axis=1) <= trusted[rows])
@@ -34,29 +34,37 @@ def _euclidean_tiles(X: np.ndarray, root: bool) -> Tile:
     return tile
 
 
-def _own_entries(rows: np.ndarray, columns: slice) -> tuple[np.ndarray, np.ndarray]:
-    """Where a tile holds a row's distance to itself."""
-    inside = np.arange(*rows.searchsorted([columns.start, columns.stop]))
-    return inside, rows[inside] - columns.start
-
-
 def _tiles(X: np.ndarray, order: np.ndarray, metric: Metric) -> Tile:
-    """A function from two sets of positions in ``order`` to the distances between their rows."""
+    """Tiles of the distance matrix, with its rows and columns taken in this ``order``."""
     if metric in ("euclidean", "sqeuclidean"):
         return _euclidean_tiles(X[order], root=metric == "euclidean")
-    points, position = X if metric == "precomputed" else X[order], np.arange(len(order))
 
-    def tile(rows: slice | np.ndarray, columns: slice) -> np.ndarray:
+    def tile(rows: slice | np.ndarray, columns: slice, own: tuple) -> np.ndarray:
         if metric == "precomputed":
             distances = X[np.ix_(order[rows], order[columns])].clip(0)
         else:
-            distances = cdist(points[rows], points[columns], metric)
-        distances[_own_entries(position[rows], columns)] = 0
-        if metric != "cityblock" and not (distances.min() >= 0 and distances.max() < np.inf):
+            distances = cdist(X[order[rows]], X[order[columns]], metric)
+        distances[own] = 0
+        if not (distances.min() >= 0 and distances.max() < np.inf):
             raise ValueError(f"metric={metric!r} gave a negative, infinite or NaN distance on this data.")
         return distances
 
     return tile
+
+
+def _manhattan_sums(X: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Manhattan distances add up by column, and in a sorted column a running total replaces the pairs."""
+    clusters = [np.flatnonzero((codes == k).any(axis=0)) for k in range(codes.max() + 1)]
+    sums = np.zeros((len(clusters), len(rows)))
+    for column in X.T:
+        order = column[rows].argsort()
+        x = column[rows[order]]
+        for total, members in zip(sums, clusters, strict=True):
+            own = np.sort(column[members])
+            middle, below = own[len(own) // 2], own.searchsorted(x)
+            running = np.append(0, np.cumsum(own - middle))  # from the middle, to keep the digits
+            total[order] += (x - middle) * (2 * below - len(own)) + running[-1] - 2 * running[below]
+    return sums
 
 
 def distance_sums(
@@ -69,38 +77,34 @@ def distance_sums(
     """
     order = np.lexsort(codes[::-1])  # sorted by cluster, a tile meets few clusters
     order = order[(codes[:, order] >= 0).any(axis=0)]
-    codes, n, k = codes[:, order], len(order), codes.max() + 1
-    tile = _tiles(X, order, metric)
+    n, k = len(order), codes.max() + 1
     wanted = np.arange(n) if sample is None else np.flatnonzero(sample[order])
-    mirror = sample is None and n * k <= MAX_CARRIED  # d(i, j) = d(j, i): visit the upper triangle only
+    if metric == "cityblock" and 200 * k < len(wanted) and len(wanted) * k <= MAX_HELD:
+        yield order[wanted], _manhattan_sums(X, codes, order[wanted])
+        return
+    mirror = sample is None and n * k <= MAX_HELD  # d(i, j) = d(j, i): visit the upper triangle only
+    tile, blocks = _tiles(X, order, metric), [slice(start, start + TILE) for start in range(0, n, TILE)]
+    inside = [codes[:, order[block]] for block in blocks]
+    present = [np.unique(z[z >= 0]) for z in inside]
+    members = [(z[:, None] == ks[:, None]).any(axis=0) for z, ks in zip(inside, present, strict=True)]
 
-    def members(block: slice) -> tuple[np.ndarray, np.ndarray]:
-        present = np.unique(codes[:, block])
-        present = present[present >= 0]
-        return present, (codes[:, None, block] == present[:, None]).any(axis=0)
-
-    blocks = [slice(start, min(start + COLUMNS, n)) for start in range(0, n, COLUMNS)]
-    membership = [members(block) for block in blocks]
-
-    def strip(start: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        rows = slice(start, start + ROWS) if sample is None else wanted[start : start + ROWS]
-        home = start // COLUMNS if mirror else 0
-        mine, my_members = members(slice(start, start + ROWS))
-        sums = np.zeros((k, len(order[rows])))
-        mirrored = np.zeros((len(mine), n if mirror else 0))
-        for block, (present, indicator) in zip(blocks[home:], membership[home:], strict=True):
-            distances = tile(rows, block)
-            sums[present] += indicator.astype(float) @ distances.T
-            if mirror and block.start > start:
-                mirrored[:, block] = my_members.astype(float) @ distances
-        return sums, mine, mirrored
+    def strip(i: int) -> tuple[np.ndarray, np.ndarray]:
+        position = wanted[blocks[i]]
+        rows = blocks[i] if sample is None else position
+        own = {j: np.flatnonzero(position // TILE == j) for j in set((position // TILE).tolist())}
+        sums, mirrored = np.zeros((k, len(position))), np.zeros((len(present[i]), n if mirror else 0))
+        for j in range(i if mirror else 0, len(blocks)):
+            distances = tile(rows, blocks[j], (own[j], position[own[j]] % TILE) if j in own else (slice(0),))
+            sums[present[j]] += members[j].astype(float) @ distances.T
+            if mirror and j > i:
+                mirrored[:, blocks[j]] = members[i].astype(float) @ distances
+        return sums, mirrored
 
     carried = np.zeros((k, n if mirror else 0))
-    starts = range(0, len(wanted), ROWS)
     n_jobs = 1 if len(wanted) * n < 4e6 or callable(metric) else n_jobs  # threads would not pay
-    strips = run_all(strip, starts, "Distances", n_jobs, threads=True)
-    for start, (sums, mine, mirrored) in zip(starts, strips, strict=True):
+    strips = run_all(strip, range(-(-len(wanted) // TILE)), "Distances", n_jobs, threads=True)
+    for i, (sums, mirrored) in enumerate(strips):
         if mirror:
-            carried[mine] += mirrored
-            sums += carried[:, start : start + ROWS]
-        yield order[wanted[start : start + ROWS]], sums
+            carried[present[i]] += mirrored
+            sums += carried[:, blocks[i]]
+        yield order[wanted[blocks[i]]], sums

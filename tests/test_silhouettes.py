@@ -99,7 +99,7 @@ def test_threads_and_the_many_cluster_route_agree(monkeypatch):
     serial = silhouette(X, labels, n_jobs=1).values
     assert_allclose(serial, brute_force(X, labels), atol=1e-9)
     assert_array_equal(silhouette(X, labels, n_jobs=2).values, serial)
-    monkeypatch.setattr(_distances, "MAX_CARRIED", 0)
+    monkeypatch.setattr(_distances, "MAX_HELD", 0)
     assert_allclose(silhouette(X, labels).values, serial, atol=1e-12)
 
 
@@ -140,3 +140,13 @@ def test_malformed_distances_are_named(X, metric, message):
 def test_rounding_noise_in_a_distance_matrix_is_accepted():
     noisy = D + np.random.default_rng(0).normal(0, 1e-7, D.shape)
     assert silhouette(noisy, LABELS, metric="precomputed").mean == pytest.approx(BASE_MEAN, abs=1e-6)
+
+
+def test_manhattan_by_running_totals_keeps_ties_digits_and_unassigned_rows():
+    X, labels = datasets.blobs([[0, 0], [3, 0], [1e9, 1e9], [1e9 + 3, 1e9]], n=400)
+    X[::3], labels[::50] = X[::3].round(), -1
+    expected = np.full(1600, np.nan)
+    expected[labels >= 0] = brute_force(X[labels >= 0], labels[labels >= 0], "cityblock")
+    assert_allclose(silhouette(X, labels, metric="manhattan").values, expected, atol=1e-12)
+    sample = silhouette(X, labels, metric="manhattan", sample_size=900).values
+    assert np.nanmax(abs(sample - expected)) < 1e-12
