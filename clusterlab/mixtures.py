@@ -141,7 +141,7 @@ class Mixtures:
         if self.at_edge:
             lines += ["BIC's choice is at the edge of the range of K: widen ks."]
         if self.spread:
-            lines += [f"Coarse columns, spread over their rounding step: {some(self.spread)}"]
+            lines += [f"Ties in coarse column(s) {some(self.spread)} were spread over the rounding step."]
         lines += [f"{count} left out, {why}" for why, count in sorted(faults.value_counts().items())]
         return "\n".join(lines)
 

@@ -10,7 +10,7 @@ from ..references import Gap, NullReference
 from ..sweep import Sweep
 from .style import ALERT, GREY, INK, MARKERS, axes, plain, styled
 
-# Not the clusters' colours: these lines are kinds of model.
+# Not the first clusters' colours: these lines are kinds of model.
 COVARIANCE_COLORS = {"full": INK, "tied": "#882255", "diag": "#44AA99", "spherical": GREY}
 
 
@@ -55,12 +55,16 @@ def mixtures(result: Mixtures, criterion: str = "bic", *, ax: Axes | None = None
     >>> ax = mixtures(fit_mixtures(datasets.blobs([0, 6])[0], ks=[1, 2, 3]))
     """
     ax, best, table = axes(ax), result.best(criterion), result.table
+    several = table["covariance_type"].nunique() > 1
     for marker, (kind, fits) in zip(MARKERS, table.groupby("covariance_type", sort=False), strict=False):
         scores = fits[criterion].where(fits["status"] == "ok")
-        ax.plot(fits["k"], scores, marker=marker, ms=5, lw=1.6, color=COVARIANCE_COLORS[kind], label=kind)
+        shade = COVARIANCE_COLORS[kind] if several else INK
+        ax.plot(fits["k"], scores, marker=marker, ms=5, lw=1.6, color=shade, label=kind)
     _mark(ax, best.k, getattr(best, criterion))
     ax.margins(y=0.1)
-    if table["covariance_type"].nunique() > 1:
+    if several:
+        low, high = ax.get_ylim()
+        ax.set_ylim(low, high + 0.2 * (high - low))  # room for the legend
         ax.legend(ncols=2, columnspacing=1, handlelength=1.5)
     return _k_axis(ax, table["k"], f"{criterion.upper()} (lower is better)")
 

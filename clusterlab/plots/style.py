@@ -8,11 +8,22 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-# Okabe and Ito's colour-blind-safe set, then three of Paul Tol's. Cluster k always has colour k.
-COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255"]
+# Okabe and Ito's colour-blind-safe set, then four of Paul Tol's. Cluster k always has colour k.
+COLORS = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#44AA99",
+]
 MARKERS = "os^DvP<X>h"
 INK, GREY, ALERT = "#222222", "#999999", "#C1272D"
-DOUBT = LinearSegmentedColormap.from_list("doubt", ["#D5DBE1", "#F2B134", ALERT, "#3B0A1E"])
+DOUBT = LinearSegmentedColormap.from_list("doubt", ["#B9C3CD", "#F2B134", ALERT, "#3B0A1E"])
 TOGETHER = LinearSegmentedColormap.from_list("together", ["#F7F9FB", "#7FA6C4", "#0B2540"]).with_extremes(
     bad=ALERT
 )
@@ -20,6 +31,7 @@ STYLE: dict[Any, Any] = {
     "figure.figsize": (7.5, 4.4),
     "figure.dpi": 80,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.wspace": 0.04,
     "figure.titlesize": 15,
     "figure.titleweight": "bold",
     "font.size": 12,

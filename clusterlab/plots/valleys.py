@@ -35,7 +35,11 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     colors = [color(result.clusters.get_loc(a)), color(result.clusters.get_loc(b)), GREY]
     ends = [f"cluster {plain(name)}" + "\nand those joined to it" * bool(row["pooled"]) for name in (a, b)]
     bins = np.linspace(-1, 2, 37).tolist()  # each window is four bars wide
-    ax.hist([profile.position[profile.side == side] for side in (0, 1, -1)], bins, stacked=True, color=colors)
+    sides = [profile.position[profile.side == side] for side in (0, 1, -1)]
+    ax.hist(sides, bins, stacked=True, color=colors)
+    for bar in ax.patches[-3 * (len(bins) - 1) :]:  # only the bars inside the windows are counted
+        middle = bar.get_patch_transform().transform([0.5, 0])[0]
+        bar.set_alpha(1 if np.abs(middle - np.array(WINDOWS)).min() < HALF_WIDTH else 0.4)
     for window, count in zip(WINDOWS, profile.counts, strict=True):
         ax.axvspan(window - HALF_WIDTH, window + HALF_WIDTH, color=INK, alpha=0.08, linewidth=0, zorder=0)
         ax.text(window, 0.97, f"{count:,}", transform=ax.get_xaxis_transform(), ha="center", va="top")
@@ -43,7 +47,8 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     ax.set_title(
         f"{'A valley' if row['valley'] else 'No valley found'} between {plain(a)} and {plain(b)} ({p})"
     )
+    ax.locator_params(axis="y", integer=True)
     ax.set_xticks([0, 1], ends)
-    ax.set(xlabel="Position on the line between the clusters", ylabel="Rows", xlim=(-1, 2))
+    ax.set(xlabel="position on the line between the clusters", ylabel="rows", xlim=(-1, 2))
     ax.set_ylim(0, 1.12 * max(ax.get_ylim()[1], 1))
     return ax
