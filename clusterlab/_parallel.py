@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-WORTH_PROCESSES = 1.5  # seconds of work left; starting worker processes costs about one
+WORTH_PROCESSES = 2  # seconds of work left; starting worker processes costs about one
 MAX_WORKERS = 8  # by default, since each worker holds its own copy of scikit-learn
 _inside_task = ContextVar("inside_task", default=False)
 _thread_pools = cache(ThreadpoolController)  # finding the BLAS and OpenMP libraries is slow
