@@ -21,7 +21,9 @@ def pytest_make_collect_report(collector):
             )
             cell = nbformat.v4.new_code_cell(source, execution_count=1)
             options = report.result[-1].options
-            item = IPyNbCell.from_parent(collector, name=step, cell_num=len(report.result), cell=cell, options=options)
+            item = IPyNbCell.from_parent(
+                collector, name=step, cell_num=len(report.result), cell=cell, options=options
+            )
             report.result.append(item)
     return report
 

@@ -1,19 +1,31 @@
 """The lessons' data. Generated sets come as ``(X, groups)`` if they were built from groups, else as ``X``."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from palmerpenguins import load_penguins
 
-__all__ = ["blobs", "gradient", "load_penguins", "moons", "penguins", "rings"]
+
+def load_penguins() -> pd.DataFrame:
+    r"""The uncleaned table of :math:`n = 344` Palmer penguins, with text columns and missing values.
+
+    Collected by Kristen Gorman and the Palmer Station LTER, and published under CC0 by Allison Horst,
+    Alison Hill and Kristen Gorman as ``palmerpenguins``.
+
+    Examples
+    --------
+    >>> load_penguins()["island"].nunique()
+    3
+    """
+    # Our own copy, because conda-forge's build of palmerpenguins comes without the data.
+    return pd.read_csv(Path(__file__).with_name("penguins.csv"))
 
 
 def penguins(standardize: bool = False) -> pd.DataFrame:
     r"""Four measurements of the 342 Palmer penguins that have them all, with the species hidden.
 
-    ``standardize`` gives :math:`(x - \bar x) / s` for each column. ``load_penguins()`` is the uncleaned
-    table. Data: Kristen Gorman and the Palmer Station LTER, packaged by Horst, Hill and Gorman (CC0).
+    ``standardize`` gives :math:`(x - \bar x) / s` for each column.
 
     Examples
     --------

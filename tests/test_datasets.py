@@ -5,6 +5,12 @@ from numpy.testing import assert_allclose
 from clusterlab import datasets
 
 
+def test_the_raw_table_has_the_published_counts():
+    table = datasets.load_penguins()
+    assert table["species"].value_counts().to_dict() == {"Adelie": 152, "Gentoo": 124, "Chinstrap": 68}
+    assert table["body_mass_g"].mean() == pytest.approx(4201.754, abs=1e-3)
+
+
 def test_penguins_are_the_complete_measurements_only():
     X = datasets.penguins(standardize=True)
     assert datasets.load_penguins().index.difference(X.index).tolist() == [3, 271]
