@@ -26,7 +26,7 @@ def execute(path: Path, seed: int | None = None) -> nbformat.NotebookNode:
         for output in cell.get("outputs", []):
             # Without its kernel a saved widget shows an error; its text stands in.
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-            if "image/png" in output.get("data", {}):
+            if "image/png" in output.get("data", {}):  # for viewers that read it from the output
                 output.metadata.setdefault("image/png", {})["alt"] = cell.metadata.get("alt", "")
     return notebook
 

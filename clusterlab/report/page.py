@@ -25,7 +25,7 @@ def _text(value: Any) -> Markup:
     if isinstance(value, Markup):
         return value
     if value is pd.NA or isinstance(value, float):
-        value = "–" if pd.isna(value) else f"{value:,.2f}"
+        value = "–" if pd.isna(value) else f"{value:z,.2f}"
     return escape(value).replace("$", Markup("<span>$</span>"))
 
 
