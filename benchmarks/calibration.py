@@ -6,9 +6,12 @@ Prints the tables of docs/calibration.md. Run: python benchmarks/calibration.py 
 import argparse
 import itertools
 import time
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
+from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
 from clusterlab._parallel import one_thread
@@ -20,36 +23,37 @@ from clusterlab.valleys import valley_test
 
 SAMPLES, COSTLY_SAMPLES = 200, 20  # of each shape: for k-means labels, and for every other column
 KS = range(1, 7)
+Sampler = Callable[[Generator, int, int], np.ndarray]  # draws n rows of d columns
 
 
-def embed(rng, points, d, noise):
+def embed(rng: Generator, points: np.ndarray, d: int, noise: float) -> np.ndarray:
     """Pad to d columns, add Gaussian noise to each and, half the time, rotate."""
     X = np.pad(points, [(0, 0), (0, max(0, d - points.shape[1]))])
     X = X + noise * rng.normal(size=X.shape)
     return X @ np.linalg.qr(rng.normal(size=(X.shape[1],) * 2))[0] if rng.random() < 0.5 else X
 
 
-def band(*coordinates):
+def band(*coordinates: Callable) -> Sampler:
     """An even spread of t over (-1, 1), laid along a curve."""
 
-    def draw(rng, n, d):
+    def draw(rng: Generator, n: int, d: int) -> np.ndarray:
         t = rng.uniform(-1, 1, n)
         return embed(rng, np.column_stack([f(t) for f in coordinates]), d, rng.choice([0.03, 0.1, 0.2]))
 
     return draw
 
 
-def arc(degrees):
+def arc(degrees: float) -> Sampler:
     return band(lambda t: np.cos(np.radians(degrees / 2 * t)), lambda t: np.sin(np.radians(degrees / 2 * t)))
 
 
-def survey(rng, n, d):
+def survey(rng: Generator, n: int, d: int) -> np.ndarray:
     shared = rng.choice([0, 0.5, 0.8])
     answers = np.sqrt(shared) * rng.normal(size=(n, 1)) + np.sqrt(1 - shared) * rng.normal(size=(n, d))
     return np.clip(np.round(answers + rng.uniform(2.7, 3.5, d)), 1, 5)
 
 
-def groups(centres, shares=None):
+def groups(centres: ArrayLike, shares: list[float] | None = None) -> Sampler:
     """Gaussian groups with a standard deviation of 1."""
     return lambda rng, n, d: embed(rng, rng.choice(centres, n, p=shares), d, 1)
 
@@ -76,15 +80,15 @@ CLUSTERS = {  # the sampler and its number of groups
 }
 
 
-def n_groups(X, labels):
+def n_groups(X: np.ndarray, labels: np.ndarray) -> int:
     return len(valley_test(X, labels).groups) if len(set(labels)) > 1 else 1
 
 
-def k_means(X, k):
+def k_means(X: np.ndarray, k: int) -> np.ndarray:
     return KMeans(k, n_init=3, random_state=0).fit_predict(X)
 
 
-def rivals(X):
+def rivals(X: np.ndarray) -> dict[str, bool]:
     """Whether each costly method claims clusters."""
     mixtures = fit_mixtures(X, KS, n_jobs=1)
     sweep = sweep_k(X, KS, estimator=KMeans(n_init=3), n_jobs=1)
@@ -99,7 +103,7 @@ def rivals(X):
     }
 
 
-def study(seed, name, draw, sizes, k=None):
+def study(seed: int, name: str, draw: Sampler, sizes: Sequence[tuple], k: int | None = None) -> pd.Series:
     """One row of a table. Without a known ``k``, k-means gets a random K from 2 to 8."""
     claims = []
     for i, (n, d) in zip(range(SAMPLES), itertools.cycle(sizes)):
@@ -112,7 +116,7 @@ def study(seed, name, draw, sizes, k=None):
     return 100 * pd.DataFrame(claims).astype(float).mean()
 
 
-def show(table):
+def show(table: pd.DataFrame) -> None:
     print(
         "",
         "| " + " | ".join(["% of samples", *table]) + " |",
@@ -123,7 +127,7 @@ def show(table):
         print("| " + " | ".join([name, *(f"{round(value, 1):g}" for value in row)]) + " |", flush=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2027)
     seed = parser.parse_args().seed

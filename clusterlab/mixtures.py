@@ -80,12 +80,8 @@ class Mixture:
     def _evaluate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         table, fitted = as_table(X), self._data.columns
         named = not any(isinstance(names, pd.RangeIndex) for names in (table.columns, fitted))
-        if (
-            len(table.columns) != len(fitted)
-            or named
-            and len(fitted) > 1
-            and not table.columns.equals(fitted)
-        ):
+        renamed = named and len(fitted) > 1 and not table.columns.equals(fitted)
+        if renamed or len(table.columns) != len(fitted):
             raise ValueError(f"X has columns {some(table.columns)}; pass the fitted ones, {some(fitted)}.")
         return Fit(self.weights, self.means, self.covariances).evaluate(table.values)
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.covariance import ledoit_wolf_shrinkage
-from sklearn.utils.extmath import randomized_svd
 
+from ._bends import bend_factors
 from ._checks import as_clustering
 from ._parallel import one_thread
+from ._rounding import jitter_ties
 from .centroids import canonical, centre
 
 LEVEL = 0.05
@@ -78,23 +78,6 @@ class Valleys:
         )
 
 
-def _unround(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread tied values over their rounding step, or every step would pass for a valley."""
-    X = X - np.median(X, axis=0)
-    X = np.round(X / X.std(axis=0), 12)  # 0.1 + 0.2 is tied with 0.3
-    # Draws as correlated as the columns: independent ones would turn near-copies into a string of beads.
-    root = np.linalg.qr(X - X.mean(axis=0), mode="r") / np.sqrt(len(X))
-    draws = stats.norm.cdf(rng.standard_normal((len(X), len(root))) @ root)
-    for column, draw in zip(X.T, draws.T, strict=True):
-        values, which, ties = np.unique(column, return_inverse=True, return_counts=True)
-        if len(values) > 1:
-            gaps = np.pad(np.diff(values), 1, mode="reflect")
-            # A gap much wider than those beside it is empty space, not a step.
-            steps = np.pad(np.minimum(gaps[1:-1], 2 * np.maximum(gaps[:-2], gaps[2:])), 1, mode="edge")
-            column += (ties[which] > 1) * (draw * steps[which + 1] - (1 - draw) * steps[which]) / 2
-    return X
-
-
 def _whiten(X: np.ndarray, codes: np.ndarray, held_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Held-out rows and all centroids in Mahalanobis units, both learnt from the other rows."""
     alone = np.bincount(codes + 1)[codes + 1] == 1  # a one-row cluster has no other rows
@@ -109,44 +92,6 @@ def _whiten(X: np.ndarray, codes: np.ndarray, held_out: np.ndarray) -> tuple[np.
     points = np.vstack([centroids, X[held_out]]) / scale
     points = points * shrinkage**-0.5 + (points @ axes.T * stretch) @ axes
     return points[len(centroids) :], points[: len(centroids)]
-
-
-def _changing(slices: np.ndarray, across: np.ndarray) -> tuple[float, np.ndarray]:
-    """How much, and in which direction most, the mean and spread of ``across`` differ between slices."""
-    overall, total = across.T @ across / len(across), np.zeros((across.shape[1],) * 2)
-    for rows in (across[slices == s] for s in np.unique(slices)):
-        shift, stretch = rows.mean(axis=0), rows.T @ rows / len(rows) - overall
-        total += len(rows) * (np.outer(shift, shift) + stretch @ stretch / overall.trace())
-    values, vectors = np.linalg.eigh(total)
-    return values[-1], vectors[:, -1]
-
-
-def _bend(position: np.ndarray, across: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each end, the factor by which a bend in the data makes the middle look sparser than it is.
-
-    A curved band crosses the middle window squarely and the end windows at a slant, so the ends hold
-    more rows without being denser. Distances to near rows, in the plane of the bend, show this.
-    """
-    sample = rng.permutation(np.flatnonzero(np.abs(position - 0.5) < 1.5))[:3000]
-    position, across = position[sample], across[sample] - across[sample].mean(axis=0)
-    windows = [np.abs(position - window) <= HALF_WIDTH for window in WINDOWS]
-    if min(map(np.sum, windows)) < 4 or across.std() < 1e-6:
-        return np.ones(2)
-    if across.shape[1] > 50:
-        across = across @ randomized_svd(across, 50, n_iter=2, random_state=0)[2].T
-    slices = np.digitize(position, np.linspace(-0.2, 1.2, 8))
-    change, direction = _changing(slices, across)
-    if any(_changing(rng.permutation(slices), across)[0] >= change for _ in range(30)):
-        return np.ones(2)  # shuffled rows bend as much
-
-    def log_density(aside: np.ndarray) -> np.ndarray:
-        plane = stats.zscore(np.c_[position, aside])
-        return -2 * np.log(KDTree(plane).query(plane, k=7)[0][:, -1] + 1e-12)
-
-    bent = log_density(across @ direction)
-    straight = np.mean([log_density(rng.permutation(across @ direction)) for _ in range(3)], axis=0)
-    gain, error = np.transpose([((bent - straight)[w].mean(), stats.sem(bent[w])) for w in windows])
-    return np.exp(np.maximum(gain[1] - gain[::2] + np.hypot(error[1], error[::2]), 0))
 
 
 def _profile(
@@ -172,11 +117,12 @@ def _profile(
     if not low < high:  # nested clusters: there is no "between"
         return Profile(position[:0], side[:0], (0, 0, 0), np.inf, 1.0)
     position = (position - low) / (high - low)
-    n_a, n_middle, n_b = (int(np.sum(np.abs(position - window) <= HALF_WIDTH)) for window in WINDOWS)
+    windows = np.abs(position - np.array(WINDOWS)[:, None]) <= HALF_WIDTH
+    n_a, n_middle, n_b = windows.sum(axis=1).tolist()
     p_raw = float(stats.binom.cdf(n_middle, n_middle + min(n_a, n_b), 0.5))
     ratios = n_middle / np.array([n_a, n_b]) if n_a and n_b else np.array([np.inf])
     if p_raw < LEVEL and ratios.max() < SHALLOW:
-        ratios *= _bend(position, across, rng)
+        ratios *= bend_factors(position, across, windows, rng)
     return Profile(position, side, (n_a, n_middle, n_b), float(ratios.max()), p_raw)
 
 
@@ -269,7 +215,7 @@ def valley_test(X: Any, labels: Any, *, random_state: int | None = 0) -> Valleys
     order = np.lexsort((codes, *X.T))
     rng = np.random.default_rng(random_state)
     with one_thread():
-        found = _join(_unround(X[order], rng), codes[order], rng)
+        found = _join(jitter_ties(X[order], rng), codes[order], rng)
 
     tests = {}
     for (a, b), (profile, pooled) in found.items():

@@ -28,7 +28,7 @@ html_sourcelink_suffix = ""
 
 
 def pass_on_alt_text(app: Any, name: str, source: list[str]) -> None:
-    """myst-nb looks for a figure's alt text in a different place from nbconvert."""
+    """Put each figure's alt text where myst-nb looks for it."""
     if name.startswith("notebooks/"):
         notebook = json.loads(source[0])
         for metadata in (cell["metadata"] for cell in notebook["cells"] if "alt" in cell["metadata"]):

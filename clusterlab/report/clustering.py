@@ -87,17 +87,15 @@ def _for_pipeline(data: Any, pipeline: Pipeline, columns: Any, codes: Any) -> tu
 
 def _prepare(data: Any, estimator: Any, columns: Any, codes: Any, metric: Any) -> tuple[Selection, Any]:
     if metric == "precomputed":
-        if columns is not None or not (
-            takes_distances(estimator) if estimator is not None else codes is not None
-        ):
+        can_cluster = codes is not None if estimator is None else takes_distances(estimator)
+        if columns is not None or not can_cluster:
             raise ValueError(
                 'metric="precomputed" needs labels=, or an estimator that reads distances, and no columns=.'
             )
         as_table(data, "data")
         table = as_frame(data)
-        return Selection(
-            table, pd.Series(dtype=object), np.full(len(table), "", dtype=object), table.index
-        ), table
+        no_reasons = np.full(len(table), "", dtype=object)
+        return Selection(table, pd.Series(dtype=object), no_reasons, table.index), table
     if isinstance(estimator, Pipeline) and len(estimator) > 1:
         return _for_pipeline(data, estimator, columns, codes)
     full_rank = metric == "mahalanobis" or estimator is None and codes is None
@@ -142,9 +140,8 @@ def find_clusters(
             codes = canonical(points.to_numpy(), fit_labels(model, rows))
             posteriors = model.predict_proba(rows) if hasattr(model, "predict_proba") else None
         return replace(found, labels=as_labels(codes, X.index), posteriors=posteriors)
-    ks = range(
-        1, np.clip(len(X) // 5, 2, 9) + 1
-    )  # on a handful of rows, BIC would give each its own component
+    # On a handful of rows, BIC would give each its own component.
+    ks = range(1, np.clip(len(X) // 5, 2, 9) + 1)
     mixtures = fit_mixtures(X.iloc[sample(len(X), MIXTURE_ROWS, seed)], ks, random_state=seed, n_jobs=n_jobs)
     best = mixtures.best()
     posteriors = best.predict_proba(X)

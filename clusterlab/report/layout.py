@@ -27,14 +27,9 @@ def check_layout(frame: pd.DataFrame) -> None:
         for sep, option in SEPARATORS.items():
             split = column.astype(str).str.contains(sep, regex=False).mean() > 0.5
             # A semicolon file with decimal commas is cut at the commas, and its last piece may be a number.
-            if (
-                alone
-                and sep in name
-                and (split or shifted and sep == ";")
-                or split
-                and sep in ";\t|"
-                and str(name).count(sep) > 1
-            ):
+            whole_lines = alone and sep in name and (split or (shifted and sep == ";"))
+            several_fields = split and sep in ";\t|" and str(name).count(sep) > 1
+            if whole_lines or several_fields:
                 raise ValueError(
                     f"Column {name!r} joins several names, above cells such as {some(column[:1])}. "
                     f"Call read_csv with {option}."

@@ -122,9 +122,8 @@ def _certainty(r: Report) -> str:
     sizes = np.bincount(r._found.labels.codes[unsure])
     order = np.argsort(-sizes, kind="stable")
     most = np.sort(order[: np.searchsorted(sizes[order].cumsum(), 0.75 * sizes.sum()) + 1])
-    where = f", mainly in {_named(r, r.clusters.index[most])}" * (
-        2 * len(most) <= r.k and int(sizes.sum()) > 4
-    )
+    concentrated = 2 * len(most) <= r.k and sizes.sum() > 4
+    where = f", mainly in {_named(r, r.clusters.index[most])}" if concentrated else ""
     verdict = "Memberships are often unclear" if unsure.mean() > 0.2 else "Most memberships are clear"
     rows = f"{count(sizes.sum(), 'row')} {'is' if sizes.sum() == 1 else 'are'}"
     return f"{verdict} ({mean}). {rows} assigned with probability below {SURE}{where}."
@@ -194,9 +193,8 @@ def _conflicts(r: Report) -> str:
 
 
 def _unknown(r: Report) -> str:
-    text = f"With only {len(r._found.points)} rows, every number here is rough. " * (
-        len(r._found.points) < FEW
-    )
+    n = len(r._found.points)
+    text = f"With only {n} rows, every number here is rough. " if n < FEW else ""
     if r.k == 1:
         text += "Certainty, separation and stability are undefined for one cluster."
         return text + " Groups that overlap heavily, or hold few rows, could be there unseen."
@@ -213,9 +211,8 @@ def _unknown(r: Report) -> str:
 def summary(r: Report) -> dict[str, str]:
     """The report's paragraphs, in reading order. Those with nothing to say are left out."""
     text = {"Finding": _finding(r), "Data": _data(r)}
-    for kind, say in dict(
-        fit=_fit, certainty=_certainty, separation=_separation, stability=_stability
-    ).items():
+    writers = {"fit": _fit, "certainty": _certainty, "separation": _separation, "stability": _stability}
+    for kind, say in writers.items():
         if kind not in r.unavailable:
             text[kind.title()] = say(r)
         elif r.k > 1 or kind == "fit":

@@ -8,6 +8,7 @@ import pytest
 from tools import ROOT, lessons
 from tools.handouts import without_solutions
 from tools.refresh import key_figures
+from tools.slides import deck
 
 each_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
 
@@ -72,3 +73,10 @@ def test_links_lead_somewhere_and_on_to_the_next_lesson(path):
     assert [link for link in links if not (path.parent / link).exists()] == []
     following = lessons()[lessons().index(path) + 1 :][:1]
     assert {lesson.name for lesson in following} <= set(links)
+
+
+def test_a_deck_has_notes_and_figures_but_no_solutions_or_plotting_code():
+    html = deck(lessons(["03"])[0])
+    assert '<aside class="notes">' in html and 'alt="Scatter plot of 342 penguins' in html
+    assert "<summary>Solution" not in html and "penguin_labels" not in html
+    assert 'href="04_choosing_k.slides.html"' in html
