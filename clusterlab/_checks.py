@@ -64,6 +64,7 @@ def number_advice(column: pd.Series) -> str | None:
     fixes = [" or ".join(option for option in found if found[option][numbers].all())] if numbers.any() else []
     fixes = [fix or 'decimal="," and thousands="."' for fix in fixes]
     fixes += [f"na_values={words.unique()[:5].tolist()}"] if len(words) else []
+    fixes += ["skipinitialspace=True"] if column.dropna().astype(str).str.startswith(" ").all() else []
     return (
         f"column {column.name!r} holds numbers as text, such as {cell.iloc[0]!r} in row "
         f"{some(cell.index[:1])}. Correct the cell, or call read_csv with {' and '.join(fixes)}."

@@ -62,6 +62,11 @@ def test_a_bad_cell_is_named(function, cell, message):
         function(pd.DataFrame({"x": X[:, 0], "mass": [1, 3, cell, *X[3:, 1]]}, index=list("abcdefghij")))
 
 
+def test_a_space_after_each_separator_is_named():
+    with pytest.raises(ValueError, match="skipinitialspace=True"):
+        cl.cohesion(pd.Series([" 1", " NA", " 3"]), [0, 0, 1])
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

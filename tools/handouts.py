@@ -1,5 +1,6 @@
 """Write the lessons without their solutions to build/handouts/, for setting as homework."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from . import ROOT, lessons
 def without_solutions(path: Path) -> nbformat.NotebookNode:
     notebook = nbformat.read(path, 4)
     notebook.cells = [cell for cell in notebook.cells if "solution" not in cell.metadata.get("tags", [])]
+    for cell in notebook.cells:  # a handout or a deck travels without the docs folder
+        cell.source = re.sub(r"\[([^]]+)\]\(\.\./(docs/[^)]+)\)", r"\1 (`\2` in the course)", cell.source)
     return notebook
 
 

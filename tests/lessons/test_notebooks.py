@@ -63,7 +63,7 @@ def test_solutions_are_folded_and_handouts_have_none(path):
     assert all(cell.source.startswith("<details>") for cell in solutions)
     handout = without_solutions(path).cells
     assert len(handout) == len(cells(path)) - len(solutions)
-    assert not [cell for cell in handout if "<summary>Solution" in cell.source]
+    assert not [cell for cell in handout if "<summary>Solution" in cell.source or "](../" in cell.source]
 
 
 @each_lesson
