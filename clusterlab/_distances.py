@@ -98,6 +98,7 @@ def distance_sums(
             sums[present[j]] += members[j].astype(float) @ distances.T
             if mirror and j > i:
                 mirrored[:, blocks[j]] = members[i].astype(float) @ distances
+            del distances  # so that the next tile reuses this memory while it is still in the cache
         return sums, mirrored
 
     carried = np.zeros((k, n if mirror else 0))
