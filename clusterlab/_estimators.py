@@ -15,6 +15,8 @@ from sklearn.pipeline import Pipeline
 
 from ._checks import Table, as_frame, as_labels, as_table
 
+K_NAMES = ("n_clusters", "n_components")  # in this order: spectral clustering has both
+
 
 def final_step(estimator: Any) -> Any:
     """The clusterer itself, inside any Pipeline."""
@@ -26,6 +28,11 @@ def final_step(estimator: Any) -> Any:
             f"estimator must be a scikit-learn style clusterer like KMeans(3), not {estimator!r}."
         )
     return estimator
+
+
+def transforms(estimator: Any) -> bool:
+    """Whether the estimator is a Pipeline with steps before its clusterer."""
+    return isinstance(estimator, Pipeline) and len(estimator) > 1
 
 
 def takes_distances(estimator: Any) -> bool:
@@ -41,7 +48,7 @@ def seeded(estimator: Any, seed: int, **params: Any) -> Any:
 
 def estimator_input(estimator: Any, X: Any) -> Any:
     """X as the estimator should get it: a Pipeline may impute, encode or pick columns by name."""
-    if not isinstance(estimator, Pipeline) or len(estimator) == 1:
+    if not transforms(estimator):
         return as_table(X).values.copy()
     if isinstance(X, pd.DataFrame | pd.Series):
         return as_frame(X).copy()
@@ -51,7 +58,7 @@ def estimator_input(estimator: Any, X: Any) -> Any:
 def features(estimator: Any, X: Any, seed: int) -> Table:
     """The checked table that the clusterer sees: X itself, or a Pipeline's transformation of it."""
     final_step(estimator)
-    if not isinstance(estimator, Pipeline) or len(estimator) == 1:
+    if not transforms(estimator):
         return as_table(X)
     transformed = seeded(estimator[:-1], seed).fit_transform(estimator_input(estimator, X))
     table = features(estimator[-1], as_table(transformed, "The Pipeline's transformed X").values, seed)

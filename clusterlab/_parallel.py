@@ -13,6 +13,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from ._checks import as_count
+
 WORTH_PROCESSES = 2  # seconds of work left; starting worker processes costs about one
 MAX_WORKERS = 8  # by default, since each worker holds its own copy of scikit-learn
 _inside_task = ContextVar("inside_task", default=False)
@@ -29,6 +31,11 @@ class Failure:
 def seeds(random_state: int | None, n: int) -> list[int]:
     """Distinct seeds, drawn before any work is shared out so that ``n_jobs`` cannot matter."""
     return np.random.default_rng(random_state).choice(2**31 - 1, n, replace=False).tolist()
+
+
+def as_seed(random_state: int | None) -> int:
+    """The user's seed or a fresh one, for results that record it so that they can be repeated."""
+    return seeds(None, 1)[0] if random_state is None else as_count(random_state, "random_state", least=0)
 
 
 def attempt(task: Callable[..., Any], *args: Any) -> Any:
@@ -79,9 +86,8 @@ def _share_out(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int | N
         yield from map(task, items[done:])
         return
     n_jobs = min(joblib.cpu_count(), MAX_WORKERS) if n_jobs is None else n_jobs
-    pool = joblib.Parallel(n_jobs, backend="threading" if threads else None)
-    if threads or backend.supports_return_generator:
-        pool = joblib.Parallel(n_jobs, backend="threading" if threads else None, return_as="generator")
+    return_as = "generator" if threads or backend.supports_return_generator else "list"
+    pool = joblib.Parallel(n_jobs, backend="threading" if threads else None, return_as=return_as)
     yield from pool(map(joblib.delayed(task), items[done:]))
 
 

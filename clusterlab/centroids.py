@@ -32,6 +32,13 @@ def canonical(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return codes
 
 
+def closest_pair(centroids: np.ndarray) -> tuple[float, np.ndarray]:
+    """The smallest distance between two centroids, and which two they are."""
+    distances, pairs = KDTree(centroids).query(centroids, k=2)  # each centroid itself, then its nearest
+    i = distances[:, 1].argmin()
+    return float(distances[i, 1]), pairs[i]
+
+
 def cohesion(X: Any, labels: Any) -> pd.Series:
     r"""Mean squared distance to the centroid, by cluster. Lower is tighter.
 
@@ -64,7 +71,7 @@ def separation(X: Any, labels: Any) -> float:
     """
     table, clusters = as_clustering(X, labels, needs=2)
     centroids = centre(table.values - np.median(table.values, axis=0), clusters.codes)[0]
-    return float(KDTree(centroids).query(centroids, k=2)[0][:, 1].min())
+    return closest_pair(centroids)[0]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._checks import Table, as_count, as_ks, as_table, check_option, some
 from ._em import Fit, Search
-from ._parallel import Failure, attempt, one_thread, run_all, seeds
+from ._parallel import Failure, as_seed, attempt, one_thread, run_all
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 NEAR_TIE = 2  # points of BIC or ICL
@@ -176,7 +176,7 @@ def _prepare(X: Any, random_state: int | None) -> tuple[Table, Search]:
     table = as_table(X)
     # Posteriors are computed on demand, so they need rows that the caller cannot change later.
     table = Table(table.values.copy(), table.index, table.columns, table.indexed)
-    seed = seeds(None, 1)[0] if random_state is None else as_count(random_state, "random_state", least=0)
+    seed = as_seed(random_state)
     with one_thread():
         return table, Search(table, seed)
 

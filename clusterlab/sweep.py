@@ -10,13 +10,13 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 from ._checks import Labels, Table, as_count, as_ks, as_table
-from ._estimators import features, final_step, fit_labels, seeded, takes_distances
+from ._estimators import K_NAMES, features, final_step, fit_labels, seeded, takes_distances
 from ._metrics import Metric, metric_name
 from ._parallel import Failure, attempt, one_thread, run_all, seeds
 from .centroids import canonical, separation, sums_of_squares
 from .silhouettes import Silhouette, score_labelings, silhouette
 
-K_NAMES = ("n_clusters", "n_components")  # in this order: spectral clustering has both
+KMEANS = KMeans(n_init=10)  # only ever cloned
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -63,11 +63,13 @@ class Sweep:
         )
 
 
-def fit_k(X: np.ndarray, k: int, seed: int, estimator: Any = None, k_param: str = "n_clusters") -> np.ndarray:
+def fit_k(
+    X: np.ndarray, k: int, seed: int, estimator: Any = KMEANS, k_param: str = "n_clusters"
+) -> np.ndarray:
     """Labels for one K, by default from the best of ten k-means starts."""
     if k == 1 and k_param in K_NAMES:
         return np.zeros(len(X), dtype=int)
-    model = seeded(KMeans(n_init=10) if estimator is None else estimator, seed, **{k_param: k})
+    model = seeded(estimator, seed, **{k_param: k})
     return canonical(X, fit_labels(model, X.copy()))
 
 
@@ -142,7 +144,7 @@ def sweep_k(
     Sweep of K = 1 to 5: highest silhouette (euclidean) at K = 2; elbow at K = 2
     """
     ks, name = as_ks(ks), metric_name(metric)
-    estimator = KMeans(n_init=10) if estimator is None else estimator
+    estimator = KMEANS if estimator is None else estimator
     if takes_distances(estimator) != (metric == "precomputed"):
         raise ValueError('For a distance matrix, both metric and the estimator must be set to "precomputed".')
     seed = dict(zip([0, *ks], seeds(random_state, len(ks) + 1), strict=True))

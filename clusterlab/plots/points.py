@@ -6,10 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Ellipse
-from scipy.spatial import KDTree
 
 from .._checks import Table, as_clustering, as_labels, as_table
-from ..centroids import centre
+from ..centroids import centre, closest_pair
 from .style import ALERT, DOUBT, INK, MARKERS, axes, color, plain, styled
 
 
@@ -74,13 +73,12 @@ def shaded(X: Any, values: Any, label: str, *, ax: Axes | None = None, **options
     return ax
 
 
-def _centroids(X: Any, labels: Any, needs: int, ax: Axes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    table, found = as_clustering(X, labels, needs)
-    centroids = centre(table.values, found.codes)[0]
-    points = _plane(table, clusters(X, labels, ax=ax))
-    drawn = centre(points, found.codes)[0]
+def _mark_centroids(table: Table, codes: np.ndarray, ax: Axes) -> tuple[np.ndarray, np.ndarray]:
+    """Put a cross on each centroid. Returns the rows and the centroids as they are drawn."""
+    points = _plane(table, ax)
+    drawn = centre(points, codes)[0]
     ax.scatter(drawn[:, 0], drawn[:, 1], marker="X", s=150, color=INK, edgecolors="white", zorder=4)
-    return np.stack([points, drawn[found.codes]], axis=1), found.codes, np.column_stack([drawn, centroids])
+    return points, drawn
 
 
 @styled
@@ -91,10 +89,12 @@ def cohesion(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
     --------
     >>> ax = cohesion([[0, 0], [1, 0], [5, 4]], [0, 0, 1])
     """
-    ax = axes(ax)
-    spokes, codes, _ = _centroids(X, labels, 1, ax)
-    colors = [color(code) for code in codes[codes >= 0]]
-    ax.add_collection(LineCollection(list(spokes[codes >= 0]), colors=colors, lw=0.9, alpha=0.45, zorder=0))
+    table, found = as_clustering(X, labels)
+    ax, assigned = clusters(X, labels, ax=ax), found.codes >= 0
+    points, drawn = _mark_centroids(table, found.codes, ax)
+    spokes = np.stack([points, drawn[found.codes]], axis=1)[assigned]
+    colors = [color(code) for code in found.codes[assigned]]
+    ax.add_collection(LineCollection(list(spokes), colors=colors, lw=0.9, alpha=0.45, zorder=0))
     return ax
 
 
@@ -106,10 +106,11 @@ def separation(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
     --------
     >>> ax = separation([[0, 0], [1, 0], [5, 4]], [0, 0, 1])
     """
-    ax = axes(ax)
-    centroids = _centroids(X, labels, 2, ax)[2]
-    distance, pair = KDTree(centroids[:, 2:]).query(centroids[:, 2:], k=2)
-    ax.plot(*centroids[pair[distance[:, 1].argmin()], :2].T, color=ALERT, lw=3, zorder=3)
+    table, found = as_clustering(X, labels, needs=2)
+    ax = clusters(X, labels, ax=ax)
+    _, drawn = _mark_centroids(table, found.codes, ax)
+    _, pair = closest_pair(centre(table.values, found.codes)[0])
+    ax.plot(*drawn[pair].T, color=ALERT, lw=3, zorder=3)
     return ax
 
 

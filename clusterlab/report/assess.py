@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 
-from .._checks import as_count, as_table
+from .._checks import as_table
 from .._estimators import final_step, fit_labels, seeded, takes_distances
 from .._metrics import Metric, metric_name
-from .._parallel import seeds
+from .._parallel import as_seed
 from ..certainty import entropy
 from ..references import NullReference, null_reference
 from ..resampling import stability
@@ -82,7 +82,7 @@ def validate(
         raise ValueError(f"standardize must be True, False or None, not {standardize!r}.")
     metric = "precomputed" if estimator is not None and takes_distances(estimator) else metric
     name = metric_name(metric)
-    seed = seeds(None, 1)[0] if random_state is None else as_count(random_state, "random_state", least=0)
+    seed = as_seed(random_state)
     found = find_clusters(data, estimator, labels, columns, standardize, metric, seed, n_jobs)
     X, k = as_table(found.points, "data"), len(found.labels.names)
     if k == 0:

@@ -9,7 +9,16 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from .._checks import Labels, as_frame, as_labels, as_table
-from .._estimators import estimator_input, features, final_step, fit_labels, seeded, takes_distances
+from .._estimators import (
+    K_NAMES,
+    estimator_input,
+    features,
+    final_step,
+    fit_labels,
+    seeded,
+    takes_distances,
+    transforms,
+)
 from .._parallel import Failure, attempt, one_thread
 from ..centroids import canonical
 from ..mixtures import MixtureClusterer, Mixtures, fit_mixtures
@@ -38,7 +47,7 @@ class Clustering:
     def takes_k(self) -> bool:
         """Whether the estimator is told K, and so can be made to cut data without clusters."""
         step = None if self.estimator is None else final_step(self.estimator)
-        return any(getattr(step, name, None) for name in ("n_clusters", "n_components"))
+        return any(getattr(step, name, None) for name in K_NAMES)
 
 
 def sample(n: int, size: int, seed: int | None) -> np.ndarray:
@@ -96,7 +105,7 @@ def _prepare(data: Any, estimator: Any, columns: Any, codes: Any, metric: Any) -
         table = as_frame(data)
         no_reasons = np.full(len(table), "", dtype=object)
         return Selection(table, pd.Series(dtype=object), no_reasons, table.index), table
-    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+    if transforms(estimator):
         return _for_pipeline(data, estimator, columns, codes)
     full_rank = metric == "mahalanobis" or estimator is None and codes is None
     selection = select(data, columns, codes=codes, full_rank=full_rank)
