@@ -14,7 +14,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
-from clusterlab._parallel import one_thread
+from clusterlab._core.parallel import one_thread
 from clusterlab.mixtures import fit_mixtures
 from clusterlab.references import gap_statistic
 from clusterlab.resampling import stability

@@ -5,31 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.spatial import KDTree
 
-from ._checks import as_clustering
-
-
-def centre(X: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Centroids, and each assigned row minus its own centroid. ``codes`` run from 0 without gaps."""
-    X, codes = X[codes >= 0], codes[codes >= 0]
-    _, first, sizes = np.unique(codes, return_index=True, return_counts=True)
-    # Measuring from one of the cluster's own rows keeps the digits of a tight, far-away cluster.
-    offsets = X - X[first][codes]
-    members = sparse.csc_array((np.ones(len(X)), codes, np.arange(len(X) + 1)))
-    means = members @ offsets / sizes[:, None]
-    return X[first] + means, offsets - means[codes]
-
-
-def canonical(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Renumber clusters from 0 by their centroids, first column first. Negative labels become -1."""
-    codes = np.full(len(labels), -1)
-    assigned = labels >= 0
-    if assigned.any():
-        codes[assigned] = np.unique(labels[assigned], return_inverse=True)[1]
-        codes[assigned] = np.lexsort(centre(X, codes)[0].T[::-1]).argsort()[codes[assigned]]
-    return codes
+from ._core.centres import centre
+from ._core.checks import as_clustering
 
 
 def closest_pair(centroids: np.ndarray) -> tuple[float, np.ndarray]:

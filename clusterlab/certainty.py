@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from ._checks import as_table, some
+from ._core.checks import as_table, some
 
 
 def entropy(posteriors: Any) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._checks import as_labels
+from ._core.checks import as_labels
 
 MAX_MATRIX_ROWS = 15_000  # 1.8 GB
 

@@ -13,9 +13,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from ._checks import Table, as_count, as_ks, as_table, check_option, some
-from ._em import Fit, Search
-from ._parallel import Failure, as_seed, attempt, one_thread, run_all
+from ._core.checks import Table, as_count, as_ks, as_table, check_option, some
+from ._core.em import Fit, Search
+from ._core.parallel import Failure, as_seed, attempt, one_thread, run_all
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 NEAR_TIE = 2  # points of BIC or ICL

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._checks import as_count, as_ks, as_table, check_option
-from ._parallel import attempt, one_thread, run_all, seeds, survivors
-from .centroids import centre
+from ._core.centres import centre
+from ._core.checks import as_count, as_ks, as_table, check_option
+from ._core.parallel import attempt, one_thread, run_all, seeds, survivors
 from .sweep import fit_k
 
 Reference = str | Callable[[np.ndarray, np.random.Generator], Any]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._checks import as_count, as_labels, check_option
-from ._estimators import assign, estimator_input, features, fit_labels, seeded, take, takes_distances
-from ._parallel import attempt, one_thread, run_all, seeds, survivors
-from .centroids import canonical
+from ._core.centres import canonical
+from ._core.checks import as_count, as_labels, check_option
+from ._core.estimators import assign, estimator_input, features, fit_labels, seeded, take, takes_distances
+from ._core.parallel import attempt, one_thread, run_all, seeds, survivors
 from .consensus import check_matrix_size, share_together
 
 EXACT_PAC_ROWS = 2_000

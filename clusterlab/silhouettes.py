@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ._checks import Labels, Table, as_clustering, as_count
-from ._distances import distance_sums
-from ._metrics import Metric, geometry, metric_name
+from ._core.checks import Labels, Table, as_clustering, as_count
+from ._core.distances import distance_sums
+from ._core.metrics import Metric, geometry, metric_name
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from ._checks import Labels, Table, as_count, as_ks, as_table
-from ._estimators import K_NAMES, features, final_step, fit_labels, seeded, takes_distances
-from ._metrics import Metric, metric_name
-from ._parallel import Failure, attempt, one_thread, run_all, seeds
-from .centroids import canonical, separation, sums_of_squares
+from ._core.centres import canonical
+from ._core.checks import Labels, Table, as_count, as_ks, as_table
+from ._core.estimators import K_NAMES, features, final_step, fit_labels, seeded, takes_distances
+from ._core.metrics import Metric, metric_name
+from ._core.parallel import Failure, attempt, one_thread, run_all, seeds
+from .centroids import separation, sums_of_squares
 from .silhouettes import Silhouette, score_labelings, silhouette
 
 KMEANS = KMeans(n_init=10)  # only ever cloned

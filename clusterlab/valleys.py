@@ -10,11 +10,11 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.covariance import ledoit_wolf_shrinkage
 
-from ._bends import bend_factors
-from ._checks import as_clustering
-from ._parallel import one_thread
-from ._rounding import jitter_ties
-from .centroids import canonical, centre
+from ._core.bends import bend_factors
+from ._core.centres import canonical, centre
+from ._core.checks import as_clustering
+from ._core.parallel import one_thread
+from ._core.rounding import jitter_ties
 
 LEVEL = 0.05
 FOLDS = 10

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import pdist
 
 from clusterlab import cohesion, separation, sums_of_squares
-from clusterlab.centroids import canonical
+from clusterlab._core.centres import canonical
 
 
 def test_agrees_with_r(iris, r_iris):

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
-from clusterlab import _em
+from clusterlab._core import em as _em
 from clusterlab.mixtures import COVARIANCE_TYPES, MixtureClusterer, fit_mixtures
 
 IRIS = load_iris().data

@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_info
 
 import clusterlab as cl
-from clusterlab._parallel import run_all
+from clusterlab._core.parallel import run_all
 
 X = cl.datasets.gradient(300)
 

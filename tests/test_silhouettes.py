@@ -7,8 +7,9 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_samples
 
-from clusterlab import _distances, datasets, silhouette
-from clusterlab._metrics import METRICS
+from clusterlab import datasets, silhouette
+from clusterlab._core import distances as _distances
+from clusterlab._core.metrics import METRICS
 
 BASE, LABELS, BASE_MEAN = np.array([0.0, 1, 10, 11]), [0, 0, 1, 1], (9.5 / 10.5 + 8.5 / 9.5) / 2
 

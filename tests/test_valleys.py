@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import load_iris
 
-from clusterlab._parallel import one_thread
+from clusterlab._core.parallel import one_thread
 from clusterlab.datasets import load_penguins
 from clusterlab.plots.valleys import valley
 from clusterlab.valleys import _decide, valley_test

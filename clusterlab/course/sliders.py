@@ -9,7 +9,7 @@ import ipywidgets
 import matplotlib.pyplot as plt
 from IPython.display import Image, display
 
-from .._parallel import one_thread
+from .._core.parallel import one_thread
 
 
 class Slider:

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .._checks import check_option
+from .._core.checks import check_option
 from ..mixtures import Mixtures
 from ..references import Gap, NullReference
 from ..sweep import Sweep

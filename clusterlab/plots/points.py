@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Ellipse
 
-from .._checks import Table, as_clustering, as_labels, as_table
-from ..centroids import centre, closest_pair
+from .._core.centres import centre
+from .._core.checks import Table, as_clustering, as_labels, as_table
+from ..centroids import closest_pair
 from .style import ALERT, DOUBT, INK, MARKERS, axes, color, plain, styled
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from .._checks import as_labels, as_table
+from .._core.checks import as_labels, as_table
 from ..resampling import Stability
 from ..silhouettes import Silhouette
 from .style import GREY, INK, TOGETHER, axes, color, plain, styled

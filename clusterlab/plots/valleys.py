@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._checks import some
+from .._core.checks import some
 from ..valleys import HALF_WIDTH, WINDOWS, Valleys
 from .style import GREY, INK, axes, color, plain, styled
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 
-from .._checks import as_table
-from .._estimators import final_step, fit_labels, seeded, takes_distances
-from .._metrics import Metric, metric_name
-from .._parallel import as_seed
+from .._core.checks import as_table
+from .._core.estimators import final_step, fit_labels, seeded, takes_distances
+from .._core.metrics import Metric, metric_name
+from .._core.parallel import as_seed
 from ..certainty import entropy
 from ..references import NullReference, null_reference
 from ..resampling import stability

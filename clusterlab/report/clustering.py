@@ -8,8 +8,9 @@ import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
-from .._checks import Labels, as_frame, as_labels, as_table
-from .._estimators import (
+from .._core.centres import canonical
+from .._core.checks import Labels, as_frame, as_labels, as_table
+from .._core.estimators import (
     K_NAMES,
     estimator_input,
     features,
@@ -19,8 +20,7 @@ from .._estimators import (
     takes_distances,
     transforms,
 )
-from .._parallel import Failure, attempt, one_thread
-from ..centroids import canonical
+from .._core.parallel import Failure, attempt, one_thread
 from ..mixtures import MixtureClusterer, Mixtures, fit_mixtures
 from .columns import Selection, positions, restrict, select
 

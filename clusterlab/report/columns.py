@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._checks import as_frame, as_numbers, number_advice, some
+from .._core.checks import as_frame, as_numbers, number_advice, some
 from .layout import check_layout, check_markers, check_names
 
 # Names only ever condemn a column of whole numbers. The patterns see "CustomerID" as "customer id".

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from .._checks import some
+from .._core.checks import some
 
 TOP_ROWS = 30  # how far down a misplaced header is looked for
 SEPARATORS = {

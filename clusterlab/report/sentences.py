@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._estimators import final_step
+from .._core.estimators import final_step
 from ..mixtures import NEAR_TIE
 from .clustering import MIXTURE_ROWS, REFERENCE_ROWS, REFIT_ROWS
 

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
-from ...centroids import centre, cohesion
+from ..._core.centres import centre
+from ...centroids import cohesion
 from .base import Exercise
 
 X = np.array([[0.0, 0], [1, 1], [2, 0], [4, 1], [5, 2], [4, 9], [14, 5]])

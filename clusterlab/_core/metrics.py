@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ._checks import Table, check_option, some
-from .centroids import centre
+from .centres import centre
+from .checks import Table, check_option, some
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 METRICS = (

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ._metrics import Metric
-from ._parallel import run_all
+from .metrics import Metric
+from .parallel import run_all
 
 TILE = 512  # rows along each side
 MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, to save work

@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
-from ._checks import Table, some
-from ._rounding import unround
+from .checks import Table, some
+from .rounding import unround
 
 SEARCH_ROWS = 2000  # starts race on at most this many rows; the winner is finished on all
 PIECES = 30  # Ward's groups, which are then merged by likelihood

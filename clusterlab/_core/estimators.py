@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import Pipeline
 
-from ._checks import Table, as_frame, as_labels, as_table
+from .checks import Table, as_frame, as_labels, as_table
 
 K_NAMES = ("n_clusters", "n_components")  # in this order: spectral clustering has both
 

@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from ._checks import as_count
+from .checks import as_count
 
 WORTH_PROCESSES = 2  # seconds of work left; starting worker processes costs about one
 MAX_WORKERS = 8  # by default, since each worker holds its own copy of scikit-learn
