@@ -73,7 +73,8 @@ def silhouette(
     ----------
     metric
         A SciPy name, ``"manhattan"``, a symmetric function of two rows, or ``"precomputed"``.
-        ``"mahalanobis"`` uses the pooled within-cluster covariance.
+        ``"mahalanobis"`` uses the pooled within-cluster covariance. ``"path"`` is the longest step on
+        the best chain of rows from one row to the other, and suits clusters of any shape (lesson 13).
     sample_size
         Score only this many random rows, each against all rows. The mean is then an estimate.
 

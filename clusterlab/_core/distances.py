@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from .metrics import Metric
 from .parallel import run_all
+from .paths import path_sums, spanning_tree
 
 TILE = 512  # rows along each side
 MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, to save work
@@ -75,6 +76,11 @@ def distance_sums(
     ``codes`` has a line for each labelling, with clusters numbered on from line to line, so one pass
     serves them all. ``sample`` is a mask of the rows wanted; None means all.
     """
+    if metric == "path":  # every row may be stepped on, wanted or not
+        tree = spanning_tree(X)
+        scored = slice(None) if sample is None else sample[tree.rows]
+        yield tree.rows[scored], path_sums(tree, codes)[:, scored]
+        return
     order = np.lexsort(codes[::-1])  # sorted by cluster, a tile meets few clusters
     order = order[(codes[:, order] >= 0).any(axis=0)]
     n, k = len(order), codes.max() + 1

@@ -9,7 +9,7 @@ from .checks import Table, check_option, some
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 METRICS = (
-    *("euclidean", "manhattan", "cosine", "mahalanobis", "precomputed", "braycurtis", "canberra"),
+    *("euclidean", "manhattan", "cosine", "mahalanobis", "path", "precomputed", "braycurtis", "canberra"),
     *("chebyshev", "cityblock", "correlation", "dice", "hamming", "jaccard", "jensenshannon", "minkowski"),
     *("rogerstanimoto", "russellrao", "seuclidean", "sokalsneath", "sqeuclidean", "yule"),
 )
