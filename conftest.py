@@ -14,8 +14,9 @@ def pytest_make_collect_report(collector):
     """After a lesson's last cell, move its sliders and run its solutions, without a second execution."""
     report = yield
     if isinstance(collector, IPyNbFile) and report.result:
+        collector.skip_compare += ("text/html",)  # a slider's holds a picture; tables are compared as text
         script = collector.config.rootpath / "tests" / "lessons" / "in_kernel.py"
-        for step in ("move_sliders", "run_solutions"):
+        for step in ("move_sliders", "run_solutions", "try_answers"):
             source = (
                 f"__import__('runpy').run_path({str(script)!r})[{step!r}](globals(), {str(collector.path)!r})"
             )

@@ -22,8 +22,9 @@ def functions(module):
 
 def test_the_conda_environment_matches_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    wanted = [*project["project"]["dependencies"], *project["project"]["optional-dependencies"]["course"]]
-    wanted += [name for name in project["dependency-groups"]["dev"] if not name.startswith("clusterlab")]
+    groups = [project["project"]["dependencies"], project["dependency-groups"]["dev"]]
+    groups += project["project"]["optional-dependencies"].values()
+    wanted = [name for group in groups for name in group if not name.startswith("clusterlab")]
     wanted += [f"python{project['project']['requires-python']}", "pip"]
     environment = yaml.safe_load((ROOT / "environment.yml").read_text())
     listed = [re.sub("-base", "", name) for name in environment["dependencies"] if isinstance(name, str)]

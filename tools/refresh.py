@@ -1,4 +1,4 @@
-"""Re-execute the lessons, save their outputs, and export their key figures to figures/."""
+"""Re-execute the lessons and the assignment, save their outputs, and export key figures to figures/."""
 
 import argparse
 import base64
@@ -9,8 +9,11 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 
-from . import ROOT, lessons
+from clusterlab.course.sliders import WIDGET
+
+from . import ASSIGNMENT, KEY, ROOT, lessons
 
 
 def execute(path: Path, seed: int | None = None) -> nbformat.NotebookNode:
@@ -24,9 +27,11 @@ def execute(path: Path, seed: int | None = None) -> nbformat.NotebookNode:
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            # Without its kernel a saved widget shows an error; its text stands in.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-            if "image/png" in output.get("data", {}):  # for viewers that read it from the output
+            forms = output.get("data", {})
+            forms.pop(WIDGET, None)  # a slider is saved as its still and a line of text
+            if "slider-still" in forms.get("text/html", ""):
+                del forms["text/html"]
+            if "image/png" in forms:  # for viewers that read it from the output
                 output.metadata.setdefault("image/png", {})["alt"] = cell.metadata.get("alt", "")
     return notebook
 
@@ -41,21 +46,49 @@ def key_figures(path: Path, notebook: nbformat.NotebookNode) -> dict[str, bytes]
     }
 
 
+def refresh(path: Path) -> None:
+    start = time.perf_counter()
+    notebook = execute(path)
+    nbformat.write(notebook, path)
+    for old in (ROOT / "figures").glob(f"{path.name[:2]}_*.png"):
+        old.unlink()
+    for name, png in key_figures(path, notebook).items():
+        (ROOT / "figures" / name).write_bytes(png)
+    print(f"{path.name}: {time.perf_counter() - start:.0f} s")
+
+
+def holds(path: Path, seed: int) -> bool:
+    try:
+        execute(path, seed)
+    except CellExecutionError as error:
+        print(f"{path.name}, seed {seed}: {error.ename}: {error.evalue}", flush=True)
+        return False
+    print(f"{path.name}, seed {seed}: holds", flush=True)
+    return True
+
+
+def seeds(text: str) -> list[int]:
+    """The numbers in a list such as "1-19,42"."""
+    numbers: list[int] = []
+    for part in text.split(","):
+        first, _, last = part.partition("-")
+        numbers += range(int(first), int(last or first) + 1)
+    return numbers
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lessons", nargs="*", help="lesson numbers, such as 03; all by default")
-    parser.add_argument("--seed", type=int, help="only check that the assertions hold with this seed")
+    parser.add_argument("lessons", nargs="*", help="such as 03, assignment or key; all by default")
+    parser.add_argument("--seed", type=seeds, help="save nothing, but try the guards with seeds: 1-19,42")
     args = parser.parse_args()
-    for path in lessons(args.lessons):
-        start = time.perf_counter()
-        notebook = execute(path, args.seed)
-        if args.seed is None:
-            nbformat.write(notebook, path)
-            for old in (ROOT / "figures").glob(f"{path.name[:2]}_*.png"):
-                old.unlink()
-            for name, png in key_figures(path, notebook).items():
-                (ROOT / "figures" / name).write_bytes(png)
-        print(f"{path.name}: {time.perf_counter() - start:.0f} s")
+    paths = lessons(args.lessons, extra=(ASSIGNMENT, KEY))
+    if args.seed is None:
+        for path in paths:
+            refresh(path)
+        return
+    results = [holds(path, seed) for path in paths for seed in args.seed]
+    if not all(results):
+        raise SystemExit(f"{results.count(False)} of {len(results)} runs failed.")
 
 
 if __name__ == "__main__":

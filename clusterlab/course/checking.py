@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -9,45 +10,67 @@ import numpy as np
 
 from .exercises import EXERCISES
 
-
-def _agree(answers: list[Any], function: Callable[..., Any], cases: list[tuple]) -> list[bool]:
-    with np.errstate(all="ignore"):
-        expected = [np.asarray(function(*case), dtype=float) for case in cases]
-    return [
-        got.shape == want.shape and np.allclose(got, want, atol=1e-7, equal_nan=True)
-        for got, want in zip(answers, expected, strict=True)
-    ]
+DECIMALS = 4  # compared and shown: few enough to forgive log(t + 1e-6), and a mismatch is always visible
+TOLERANCE = 10**-DECIMALS
 
 
+def explain(error: Exception) -> str:
+    """A caught error, with the line of the caller's function that led to it."""
+    message = f"{type(error).__name__}: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    for frame in frames:
+        if frame.filename != frames[0].filename:  # the first step out of the file that caught it
+            return f"{message}\nin line {frame.lineno}: {frame.line}"
+    return message
+
+
+def _agree(got: np.ndarray, expected: Any) -> bool:
+    if got.shape != np.shape(expected):
+        return False
+    return np.allclose(got, expected, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
+
+
+def _mismatch(arguments: dict[str, Any], got: np.ndarray, expected: Any) -> str:
+    given = "\n".join(f"{name} = {value}" for name, value in arguments.items())
+    text = f"Not yet. Given\n{given}\nyour function returned\n{got.round(DECIMALS)}\n"
+    if got.shape != np.shape(expected):
+        text += f"with shape {got.shape}, not {np.shape(expected)}, "
+    return f"{text}instead of\n{np.round(expected, DECIMALS)}"
+
+
+@np.errstate(all="ignore")
 def feedback(answer: Callable[..., Any]) -> str:
     name = getattr(answer, "__name__", None)
     if name not in EXERCISES:
         raise ValueError("Pass the function itself, under the name the exercise gave it: check(name).")
     exercise = EXERCISES[name]
     try:
-        with np.errstate(all="ignore"):
-            answers = [answer(*copy.deepcopy(case)) for case in exercise.cases]
+        answers = [answer(*copy.deepcopy(case)) for case in exercise.cases]
         if all(value is None or value is ... for value in answers):
             return f"Not attempted yet: make {name} return its answer, then run this cell again."
         answers = [np.asarray(value, dtype=float) for value in answers]
     except Exception as error:
-        return f"Not yet: {name} should return numbers, but trying it raised {type(error).__name__}: {error}"
-    right = _agree(answers, exercise.right, exercise.cases)
-    if all(right):
-        return f"Well done: {name} gave the expected answer on all {len(right)} test cases."
+        return f"Not yet: {name} should return numbers, but trying it raised\n{explain(error)}"
+    trials = list(zip(exercise.cases, answers, strict=True))
+    wrong = [(case, got) for case, got in trials if not _agree(got, exercise.right(*case))]
+    if not wrong:
+        return f"Well done: {name} gave the expected answer on all {len(trials)} test cases."
     for hint, mistake in exercise.mistakes.items():
-        if all(_agree(answers, mistake, exercise.cases)):
+        if all(_agree(got, mistake(*case)) for case, got in trials):
             return f"Not yet. {hint}"
-    case, got = exercise.cases[right.index(False)], answers[right.index(False)]
-    with np.printoptions(precision=4, threshold=100):
-        arguments = inspect.signature(answer).bind(*case).arguments
-        given = "\n".join(f"{argument} = {value}" for argument, value in arguments.items())
-        expected = np.asarray(exercise.right(*case))
-        return f"Not yet. Given\n{given}\nyour function returned\n{got}\ninstead of\n{expected}"
+    case, got = wrong[0]
+    with np.printoptions(precision=DECIMALS, suppress=True):
+        return _mismatch(inspect.signature(answer).bind(*case).arguments, got, exercise.right(*case))
 
 
 def check(answer: Callable[..., Any]) -> None:
     """Try an exercise's function on a few small cases, and print how it went.
+
+    Parameters
+    ----------
+    answer : function
+        Your function, under the name that the exercise gave it. Its results must agree with the
+        expected ones to about four decimals.
 
     Examples
     --------
