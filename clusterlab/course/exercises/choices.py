@@ -6,29 +6,47 @@ import numpy as np
 
 from .base import Exercise
 
-WSS = np.array([1000.0, 500, 260, 60, 50, 42, 36])
-X = np.array([[0.0, 1], [2, 2], [5, 9], [10, 0], [11, 4], [15, 5], [16, 11]])
+# The sharpest bend is at the first inner K of WSS[2:], and at the last of FLAT, after its large drops.
+WSS = np.array([1000.0, 400, 190, 60, 50, 42, 36])
+FLAT = np.array([900.0, 300, 200, 160, 159])
+X = np.array([[0.0, 1, 3], [2, 2, 0], [5, 9, 1], [10, 0, 4], [11, 4, 2], [15, 5, 7], [16, 11, 2]])
 LABELS = np.array([0, 0, 0, 1, 1, 1, 1])
 SIMULATED = np.array([[1.0, 2, 3, 4, 5], [9, 1, 2, 3, 4], [7, 8, 9, 6, 5]])
 
 
 def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> int:
-    into, out = -np.diff(wss)[:-1], -np.diff(wss)[1:]
-    best = (into - out if slip == "difference" else into / out).argmax()
-    wrong = {"position": best + 1, "from 1": best + 2, "early": ks[best], "ratio": (into / out).max()}
-    return wrong.get(slip, ks[best + 1])
+    """The K with the sharpest bend, or what the named slip makes of it."""
+    drops = -np.diff(wss)
+    into, out = drops[:-1], drops[1:]
+    best = np.argmax(into / out)
+    match slip:
+        case "difference":
+            best = np.argmax(into - out)
+        case "early":
+            return ks[best]
+        case "position":
+            return best + 1
+        case "ratio":
+            return np.max(into / out)
+    return ks[best + 1]
 
 
-def _pooled(X: np.ndarray, z: np.ndarray, slip: str = "") -> np.ndarray:
-    clusters = [X[z == k] for k in np.unique(z)]
-    within = np.sum([(len(rows) - 1) * np.cov(rows.T) for rows in clusters], axis=0)
-    wrong = {
-        "total": np.cov(X.T),
-        "divisor": within / len(X),
-        "one centroid": within / (len(X) - 1),
-        "unweighted": np.mean([np.cov(rows.T) for rows in clusters], axis=0),
-    }
-    return wrong.get(slip, within / (len(X) - len(clusters)))
+def _pooled(X: np.ndarray, labels: np.ndarray, slip: str = "") -> np.ndarray:
+    """The pooled within-cluster covariance, or what the named slip makes of it."""
+    sizes = np.bincount(labels)
+    covariances = [np.cov(X[labels == k].T) for k in np.unique(labels)]
+    pooled = np.average(covariances, axis=0, weights=sizes - 1)
+    within = pooled * np.sum(sizes - 1)
+    match slip:
+        case "total":
+            return np.cov(X.T)
+        case "divisor":
+            return within / len(X)
+        case "one centroid":
+            return within / (len(X) - 1)
+        case "unweighted":
+            return np.mean(covariances, axis=0)
+    return pooled
 
 
 def _p_of_best(observed: np.ndarray, simulated: np.ndarray, slip: str = "") -> float:
@@ -40,7 +58,7 @@ def _p_of_best(observed: np.ndarray, simulated: np.ndarray, slip: str = "") -> f
 
 EXERCISES = {
     "sharpest_bend": Exercise(
-        [(np.arange(1, 8), WSS), (np.arange(2, 8), WSS[1:]), (np.arange(1, 5), WSS[:4])],
+        [(np.arange(1, 8), WSS), (np.arange(3, 8), WSS[2:]), (np.arange(2, 7), FLAT)],
         _bend,
         {
             "You subtract the two drops, which favours small K, where all drops are large. Divide them.": (
@@ -52,14 +70,11 @@ EXERCISES = {
             "That is a position in the array. Look it up in ks, which need not start at 1.": (
                 partial(_bend, slip="position")
             ),
-            "That is right only when ks starts at 1. Look the answer up in ks.": (
-                partial(_bend, slip="from 1")
-            ),
             "That is the largest ratio. Return the K at which it occurs.": partial(_bend, slip="ratio"),
         },
     ),
     "pooled_covariance": Exercise(
-        [(X, LABELS), (X, np.array([0, 0, 1, 1, 1, 2, 2]))],
+        [(X, LABELS), (X, np.array([1, 0, 1, 2, 1, 0, 2]))],
         _pooled,
         {
             "That is the covariance of the whole table. Measure each row from its own centroid.": (
