@@ -14,7 +14,7 @@ LABELS = np.array([0, 0, 0, 1, 1, 1, 1])
 SIMULATED = np.array([[1.0, 2, 3, 4, 5], [9, 1, 2, 3, 4], [7, 8, 9, 6, 5]])
 
 
-def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> int:
+def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> np.number:
     """The K with the sharpest bend, or what the named slip makes of it."""
     drops = -np.diff(wss)
     into, out = drops[:-1], drops[1:]
