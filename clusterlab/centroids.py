@@ -11,6 +11,18 @@ from ._core.centres import centre
 from ._core.checks import as_clustering
 
 
+def mean_squared_distance(rows: np.ndarray) -> float:
+    """The cohesion of one cluster."""
+    centroid = rows.mean(axis=0)
+    return ((rows - centroid) ** 2).sum(axis=1).mean()
+
+
+def calinski_harabasz(within: float, between: float, n: int, k: int) -> float:
+    """Spread between clusters over spread within them, each per degree of freedom."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.divide(between * (n - k), within * (k - 1)))
+
+
 def closest_pair(centroids: np.ndarray) -> tuple[float, np.ndarray]:
     """The smallest distance between two centroids, and which two they are."""
     distances, pairs = KDTree(centroids).query(centroids, k=2)  # each centroid itself, then its nearest
@@ -23,7 +35,17 @@ def cohesion(X: Any, labels: Any) -> pd.Series:
 
     .. math:: \text{cohesion}_k = \frac{1}{n_k} \sum_{i \in G_k} \lVert x_i - \mu_k \rVert^2
 
-    Rows labelled -1 or missing enter no cluster; ``.attrs["n_unassigned"]`` counts them.
+    Parameters
+    ----------
+    X
+        The data, a row for each observation.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
+
+    Returns
+    -------
+    pandas.Series
+        A value for each cluster; ``.attrs["n_unassigned"]`` counts the rows in none.
 
     Examples
     --------
@@ -31,10 +53,11 @@ def cohesion(X: Any, labels: Any) -> pd.Series:
     {'a': 1.0, 'b': 9.0}
     """
     table, clusters = as_clustering(X, labels)
-    codes = clusters.codes[clusters.codes >= 0]
-    squares = (centre(table.values, clusters.codes)[1] ** 2).sum(axis=1)
-    result = pd.Series(np.bincount(codes, squares) / np.bincount(codes), clusters.names, name="cohesion")
-    result.attrs["n_unassigned"] = len(clusters.codes) - len(codes)
+    groups = pd.Series(clusters.codes).groupby(clusters.codes).indices
+    members = [table.values[groups[k]] for k in range(len(clusters.names))]
+    # Measuring from one of the cluster's own rows keeps the digits of a tight, far-away cluster.
+    result = pd.Series([mean_squared_distance(rows - rows[0]) for rows in members], clusters.names)
+    result.name, result.attrs["n_unassigned"] = "cohesion", len(groups.get(-1, []))
     return result
 
 
@@ -42,6 +65,18 @@ def separation(X: Any, labels: Any) -> float:
     r"""Smallest distance between two centroids. Higher is further apart.
 
     .. math:: \text{separation} = \min_{k \ne l} \lVert \mu_k - \mu_l \rVert
+
+    Parameters
+    ----------
+    X
+        The data, a row for each observation.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
+
+    Returns
+    -------
+    float
+        That distance, in the data's units.
 
     Examples
     --------
@@ -73,6 +108,18 @@ def sums_of_squares(X: Any, labels: Any) -> SumsOfSquares:
 
     The Calinski-Harabasz ratio CH is NaN at K = 1 and K = n, and infinite if only WSS is 0.
 
+    Parameters
+    ----------
+    X
+        The data, a row for each observation.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
+
+    Returns
+    -------
+    ~clusterlab.centroids.SumsOfSquares
+        The three sums, and CH.
+
     Examples
     --------
     >>> sums_of_squares([0, 2, 10, 16], ["a", "a", "b", "b"])
@@ -85,6 +132,5 @@ def sums_of_squares(X: Any, labels: Any) -> SumsOfSquares:
     within = float((residuals**2).sum())
     centroids -= centroids[0].copy()
     between = float(sizes @ ((centroids - sizes @ centroids / n) ** 2).sum(axis=1))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = float(np.divide(between * (n - k), within * (k - 1)))
+    ratio = calinski_harabasz(within, between, n, k)
     return SumsOfSquares(within + between, within, between, ratio, len(table.index) - n)

@@ -9,19 +9,42 @@ import numpy as np
 import pandas as pd
 
 from ._core.centres import centre
-from ._core.checks import as_count, as_ks, as_table, check_option
-from ._core.parallel import attempt, one_thread, run_all, seeds, survivors
-from .sweep import fit_k
+from ._core.checks import Seed, as_count, as_ks, as_seed, as_table, at_edge, check_option, seeds
+from ._core.parallel import attempt, failure_note, one_thread, run_all, survivors
+from .sweep import kmeans_labels
 
 Reference = str | Callable[[np.ndarray, np.random.Generator], Any]
 
 
-def reference_sample(X: Any, reference: Reference, *, random_state: int | None = 0) -> np.ndarray:
+def monte_carlo_p(observed: float, simulated: np.ndarray) -> float:
+    """The share of scores that are at least the observed one, which counts as one of them."""
+    return float((1 + (simulated >= observed).sum()) / (1 + len(simulated)))
+
+
+def gap_and_error(log_wss: np.ndarray, simulated: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The gap and its standard error for each K, from the log WSS of the data and of B references (B x K)."""
+    gap = simulated.mean(axis=0) - log_wss
+    return gap, simulated.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(simulated))
+
+
+def reference_sample(X: Any, reference: Reference, *, random_state: Seed = 0) -> np.ndarray:
     r"""One data set of X's shape, drawn from a reference without clusters.
 
-    ``"gaussian"`` is :math:`N(\bar x, S)`, with the data's mean and covariance. ``"uniform"`` fills the
-    smallest box along the principal axes that holds the data. A function is called as
-    ``reference(X, rng)``, with an array and a NumPy generator.
+    Parameters
+    ----------
+    X
+        The data, a row for each observation.
+    reference
+        ``"gaussian"`` is :math:`N(\bar x, S)`, with the data's mean and covariance. ``"uniform"`` fills the
+        smallest box along the principal axes that holds the data. A function is called as
+        ``reference(X, rng)``, with an array and a NumPy generator.
+    random_state
+        Seeds the draw.
+
+    Returns
+    -------
+    numpy.ndarray
+        The sample.
 
     Examples
     --------
@@ -29,7 +52,7 @@ def reference_sample(X: Any, reference: Reference, *, random_state: int | None =
     >>> sample.shape, bool(0 <= sample.min() <= sample.max() <= 10)
     ((4, 1), True)
     """
-    return _sampler(as_table(X).values, reference)(np.random.default_rng(random_state))
+    return _sampler(as_table(X).values, reference)(np.random.default_rng(as_seed(random_state)))
 
 
 def _sampler(X: np.ndarray, reference: Reference) -> Callable[[np.random.Generator], np.ndarray]:
@@ -44,9 +67,11 @@ def _sampler(X: np.ndarray, reference: Reference) -> Callable[[np.random.Generat
     # An axis has no natural sign; fixing one gives the same draws with every linear algebra library.
     axes *= np.sign(axes @ np.sqrt(np.arange(2, X.shape[1] + 2)))[:, None]
     scores = centred @ axes.T
-    shape, sd, low, high = scores.shape, scores.std(axis=0, ddof=1), scores.min(axis=0), scores.max(axis=0)
+    shape = scores.shape
     if reference == "gaussian":
+        sd = scores.std(axis=0, ddof=1)
         return lambda rng: rng.normal(0, sd, shape) @ axes + mean
+    low, high = scores.min(axis=0), scores.max(axis=0)
     return lambda rng: rng.uniform(low, high, shape) @ axes + mean
 
 
@@ -58,14 +83,13 @@ def _own_sample(X: np.ndarray, sampler: Callable[..., Any], rng: np.random.Gener
 
 
 def _simulate(
-    X: np.ndarray, score: Callable, reference: Reference, n: int, random_state: int | None, n_jobs: int | None
+    X: np.ndarray, score: Callable, reference: Reference, n: int, random_state: Seed, n_jobs: int | None
 ) -> tuple[np.ndarray, dict[int, str]]:
     """``score(sample, seed)`` on each of n reference samples, and the reasons for any that failed."""
     draw = _sampler(X, reference)
     task = partial(attempt, lambda seed: score(draw(np.random.default_rng(seed)), seed))
-    scores, failures = survivors(
-        list(run_all(task, seeds(random_state, n), "References", n_jobs)), "references"
-    )
+    results = run_all(task, seeds(random_state, n), "References", n_jobs)
+    scores, failures = survivors(list(results), "references")
     return np.array(scores), failures
 
 
@@ -81,14 +105,13 @@ class NullReference:
     @property
     def p_value(self) -> float:
         """Small means "unlike this reference", which is not the same as "clustered"."""
-        return float((1 + (self.simulated >= self.observed).sum()) / (1 + len(self.simulated)))
+        return monte_carlo_p(self.observed, self.simulated)
 
     def __repr__(self) -> str:
+        scores = f"{self.simulated.min():z.3f} to {self.simulated.max():z.3f}"
         return (
-            f"Observed {self.observed:.3f}; {len(self.simulated)} {self.reference} references scored "
-            f"{self.simulated.min():.3f} to {self.simulated.max():.3f}; p = {self.p_value:.3f}"
-            + f"; {len(self.failures)} more failed, see .failures"
-            * bool(self.failures)
+            f"Observed {self.observed:z.3f}; {len(self.simulated)} {self.reference} references scored "
+            f"{scores}; p = {self.p_value:.3f}{failure_note(self.failures)}"
         )
 
 
@@ -98,7 +121,7 @@ def null_reference(
     *,
     reference: Reference,
     n_references: int = 99,
-    random_state: int | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> NullReference:
     r"""Compare a statistic T with its values on B cluster-free data sets.
@@ -107,11 +130,24 @@ def null_reference(
 
     Parameters
     ----------
+    X
+        The data, a row for each observation.
     statistic
         A function of the data, larger meaning more clustered. It should run the *whole* procedure, fitting
         included. It gets a DataFrame if X is one, and otherwise a two-dimensional array.
     reference
         ``"gaussian"``, ``"uniform"`` or your own sampler: see :func:`reference_sample`.
+    n_references
+        B, the number of reference data sets.
+    random_state
+        Seeds them.
+    n_jobs
+        The number of worker processes; by default, up to 8 if the work proves long.
+
+    Returns
+    -------
+    ~clusterlab.references.NullReference
+        The observed and simulated values, and the p-value.
 
     Examples
     --------
@@ -122,12 +158,10 @@ def null_reference(
     table, n_references = as_table(X), as_count(n_references, "n_references")
     if not callable(statistic):
         raise TypeError(f"statistic must be a function of the data, not {statistic!r}.")
-    wrap = (
-        partial(pd.DataFrame, index=X.index, columns=X.columns) if isinstance(X, pd.DataFrame) else np.asarray
-    )
 
     def score(sample: np.ndarray, seed: int | None = None) -> float:
-        value = statistic(wrap(sample))
+        named = hasattr(X, "columns")
+        value = statistic(pd.DataFrame(sample, table.index, table.columns) if named else sample)
         if np.ndim(value) or np.asarray(value).dtype.kind not in "biuf" or np.isnan(value):
             raise ValueError(f"statistic must return one number, not {value!r}.")
         return float(value)
@@ -155,17 +189,23 @@ class Gap:
         return int(enough.idxmax())
 
     @property
+    def peak_k(self) -> int:
+        """The K with the largest gap. The rule for ``k`` can stop at a dip before it."""
+        return int(self.table["gap"].idxmax())
+
+    @property
     def at_edge(self) -> bool:
         """Whether the rule stopped at an end of the range, with an untried K beyond it."""
-        ks = self.table.dropna().index
-        return bool(self.k == ks[-1] or self.k == ks[0] > 1)
+        return at_edge(self.k, self.table.dropna().index)
 
     def __repr__(self) -> str:
-        return (
-            f"Gap statistic against {len(self.simulated)} {self.reference} references: K = {self.k}"
-            + " (the edge of the range)" * self.at_edge
-            + f"; {len(self.failures)} more failed, see .failures" * bool(self.failures)
-        )
+        text = f"Gap statistic against {len(self.simulated)} {self.reference} references: K = {self.k}"
+        if self.at_edge:
+            text += " (the edge of the range)"
+        peak = self.table.loc[self.peak_k]
+        if peak["gap"] - peak["se"] > self.table["gap"][self.k]:
+            text += f", but the gap peaks at K = {self.peak_k}"
+        return text + failure_note(self.failures)
 
 
 def gap_statistic(
@@ -174,7 +214,7 @@ def gap_statistic(
     *,
     reference: Reference = "uniform",
     n_references: int = 50,
-    random_state: int | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Gap:
     r"""How far k-means' log WSS falls below that of cluster-free data, for each K.
@@ -183,6 +223,26 @@ def gap_statistic(
         \text{se}(K) = \text{sd}_b\big(\log \text{WSS}^*_b(K)\big) \sqrt{1 + 1/B}
 
     Every fit is the best of ten k-means starts. Unlike the silhouette, the gap can answer K = 1.
+
+    Parameters
+    ----------
+    X
+        The data, a row for each observation.
+    ks
+        The numbers of clusters to try.
+    reference
+        ``"uniform"``, ``"gaussian"`` or your own sampler: see :func:`reference_sample`.
+    n_references
+        B, the number of reference data sets.
+    random_state
+        Seeds them, and k-means.
+    n_jobs
+        The number of worker processes; by default, up to 8 if the work proves long.
+
+    Returns
+    -------
+    ~clusterlab.references.Gap
+        The gap for each K, and the K that it chooses.
 
     Examples
     --------
@@ -198,12 +258,12 @@ def gap_statistic(
         )
 
     def log_wss(sample: np.ndarray, seed: int) -> np.ndarray:
-        return np.log([(centre(sample, fit_k(sample, k, seed))[1] ** 2).sum() for k in usable])
+        return np.log([(centre(sample, kmeans_labels(sample, k, seed))[1] ** 2).sum() for k in usable])
 
     simulated, failures = _simulate(values, log_wss, reference, n_references, random_state, n_jobs)
     with one_thread():
         observed = log_wss(values, seeds(random_state, 1)[0])
-    expected, se = simulated.mean(axis=0), simulated.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(simulated))
-    columns = {"log_wss": observed, "reference_log_wss": expected, "gap": expected - observed, "se": se}
+    gap, se = gap_and_error(observed, simulated)
+    columns = {"log_wss": observed, "reference_log_wss": observed + gap, "gap": gap, "se": se}
     table = pd.DataFrame(columns, usable).reindex(pd.Index(ks, name="k"))
     return Gap(table, simulated, str(getattr(reference, "__name__", reference)), failures)

@@ -8,13 +8,25 @@ import numpy as np
 import pandas as pd
 
 from ._core.centres import canonical
-from ._core.checks import as_count, as_labels, check_option
-from ._core.estimators import assign, estimator_input, features, fit_labels, seeded, take, takes_distances
-from ._core.parallel import attempt, one_thread, run_all, seeds, survivors
-from .consensus import check_matrix_size, share_together
+from ._core.checks import Seed, as_count, as_labels, check_option, seeds
+from ._core.estimators import estimator_input, features, own_fit, seed_params
+from ._core.parallel import attempt, failure_note, run_all, survivors
+from ._core.refits import check_resamplable, refit
+from .consensus import all_shares, share_together
 
 EXACT_PAC_ROWS = 2_000
 SAMPLED_PAIRS = 250_000  # roughly, above that size; PAC is then good to about 0.001
+
+
+def jaccard_index(shared: np.ndarray, size: np.ndarray, other_size: np.ndarray) -> np.ndarray:
+    """The rows in both of two clusters, as a share of the rows in either."""
+    return shared / (size + other_size - shared)
+
+
+def ambiguous_share(C: np.ndarray) -> float:
+    """PAC: the share of pairs that are neither nearly always together nor nearly always apart."""
+    C = C[~np.isnan(C)]
+    return float(np.mean((C > 0.1) & (C <= 0.9))) if len(C) else np.nan
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,22 +49,21 @@ class Stability:
     resampling: str
     rule: str
     failures: dict[int, str]
+    indexed: bool  # whether the index is the user's own, so that a label Series is matched to it
 
     def matrix(self, rows: Any = None) -> np.ndarray:
         """The co-clustering matrix of all rows, or of ``rows`` (positions or a mask); at most 15,000."""
         rows = np.arange(len(self.labels))[slice(None) if rows is None else rows]
-        check_matrix_size(len(rows))
-        return share_together(self.labelings[:, rows], self.drawn[:, rows] | (self.rule == "reference"))
+        return all_shares(self.labelings[:, rows], self.drawn[:, rows] | (self.rule == "reference"))
 
     def __repr__(self) -> str:
-        unassigned = int((self.labels == -1).sum())
-        return (
-            f"Stability over {len(self.labelings)} refits (resampling {self.resampling}, rule {self.rule}): "
-            f"Jaccard {self.jaccard.min():.2f} to {self.jaccard.max():.2f}, PAC {self.pac:.2f}"
-            + " from sampled pairs" * self.pac_sampled
-            + f"; {unassigned:,} rows unassigned" * bool(unassigned)
-            + f"; {len(self.failures)} more refits failed, see .failures" * bool(self.failures)
-        )
+        text = f"Stability over {len(self.labelings)} refits (resampling {self.resampling}, rule {self.rule})"
+        text += f": Jaccard {self.jaccard.min():.2f} to {self.jaccard.max():.2f}, PAC {self.pac:.2f}"
+        if self.pac_sampled:
+            text += " from sampled pairs"
+        if unassigned := (self.labels == -1).sum():
+            text += f"; {unassigned:,} rows unassigned"
+        return text + failure_note(self.failures)
 
 
 def stability(
@@ -60,10 +71,10 @@ def stability(
     estimator: Any,
     *,
     n_resamples: int = 100,
-    resampling: str = "subsample",
+    resampling: str = "bootstrap",
     rule: str = "represented",
     labels: Any = None,
-    random_state: int | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Stability:
     r"""Refit a clusterer on perturbed data, and summarise which rows stay together.
@@ -73,102 +84,116 @@ def stability(
 
     Parameters
     ----------
+    X
+        The data, a row for each observation.
     estimator
         Any scikit-learn style clusterer or Pipeline. Each refit is a clone with a seed of its own.
+    n_resamples
+        B, the number of refits.
     resampling
-        ``"subsample"`` (80% of the rows), ``"bootstrap"`` (duplicates stay in the refit), or ``"none"``
-        (the same rows, new random starts).
+        ``"bootstrap"`` (n draws with replacement), ``"subsample"`` (80% of the rows, a milder test) or
+        ``"none"`` (the same rows, new random starts). Repeated draws stay in the refit, unless the estimator
+        would take them for close neighbours, as HDBSCAN and spectral clustering do; it then gets each once.
     rule
         ``"represented"`` scores a pair only in the fits that drew both rows. ``"reference"`` assigns every
         row in every fit, by ``predict`` or, if there is none, to the cluster of the nearest drawn row.
     labels
-        The clustering to follow through the refits; by default, the estimator's fit to all the rows.
+        The clustering to follow through the refits; by default, the estimator's own fit to all the rows.
+    random_state
+        Seeds the draws and the refits.
+    n_jobs
+        The number of worker processes; by default, up to 8 if the work proves long.
+
+    Returns
+    -------
+    ~clusterlab.resampling.Stability
+        Jaccard by cluster, stability by row, PAC and the co-clustering matrix.
 
     Examples
     --------
     >>> from sklearn.cluster import KMeans
     >>> stability([0, 1, 2, 3, 20, 21, 22, 23], KMeans(2), n_resamples=20)
-    Stability over 20 refits (resampling subsample, rule represented): Jaccard 1.00 to 1.00, PAC 0.00
+    Stability over 20 refits (resampling bootstrap, rule represented): Jaccard 1.00 to 1.00, PAC 0.00
     """
     check_option(resampling, "resampling", ("subsample", "bootstrap", "none"))
     check_option(rule, "rule", ("represented", "reference"))
     first, pair_seed, *others = seeds(random_state, as_count(n_resamples, "n_resamples") + 2)
-    table, data = features(estimator, X, first), estimator_input(estimator, X)
     if labels is None:
-        with one_thread():
-            labels = canonical(table.values, fit_labels(seeded(estimator, first), data.copy()))
+        fit = own_fit(estimator, X, first)
+        table, labels = fit.table, fit.labels
+        if None in seed_params(estimator).values():  # the numbers come from our seed, and mean nothing
+            labels = canonical(table.values, labels)
+    else:
+        table = features(estimator, X, first)
     clusters = as_labels(labels, table.index, table.indexed)
     if clusters.names.empty:
         raise ValueError("The full-data clustering calls every row noise, so there is no cluster to follow.")
-    refit = partial(_refit, data, table.values, estimator, resampling, rule)
-    fits, failures = survivors(list(run_all(partial(attempt, refit), others, "Refits", n_jobs)), "refits")
-    labelings, drawn = (np.array(part) for part in zip(*fits, strict=True))
+    if resampling != "none":
+        check_resamplable(estimator, len(table.index))
+
+    task = partial(attempt, refit, estimator, estimator_input(estimator, X), table.values, resampling, rule)
+    fits, failures = survivors(list(run_all(task, others, "Refits", n_jobs)), "refits")
+    labelings, drawn = map(np.array, zip(*fits, strict=True))
     present = drawn | (rule == "reference")
     by_row = pd.Series(_by_row(clusters.codes, labelings, present), table.index, name="stability")
     jaccard = pd.Series(_jaccard(clusters.codes, labelings, drawn), clusters.names, name="jaccard")
-    sampled = len(labels) > EXACT_PAC_ROWS
+    sampled = len(by_row) > EXACT_PAC_ROWS
     C = _sampled_pairs(labelings, present, pair_seed) if sampled else _all_pairs(labelings, present)
-    C = C[~np.isnan(C)]
-    pac = float(np.mean((C > 0.1) & (C <= 0.9))) if len(C) else np.nan
-    labels = clusters.names.append(pd.Index([-1])).to_numpy()[clusters.codes]
-    return Stability(labels, labelings, drawn, by_row, jaccard, pac, sampled, resampling, rule, failures)
+    names = clusters.names.append(pd.Index([-1])).to_numpy()
+    return Stability(
+        labels=names[clusters.codes],
+        labelings=labelings,
+        drawn=drawn,
+        by_row=by_row,
+        jaccard=jaccard,
+        pac=ambiguous_share(C),
+        pac_sampled=sampled,
+        resampling=resampling,
+        rule=rule,
+        failures=failures,
+        indexed=table.indexed,
+    )
 
 
-def _refit(
-    data: Any, points: np.ndarray, estimator: Any, resampling: str, rule: str, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    n, rng = len(points), np.random.default_rng(seed)
-    size = round(0.8 * n) if resampling == "subsample" else n
-    rows = np.sort(rng.choice(n, size, replace=resampling == "bootstrap", shuffle=False))
-    model = seeded(estimator, seed)
-    found = fit_labels(model, take(data, rows) if not takes_distances(model) else points[np.ix_(rows, rows)])
-    labels, drawn = np.full(n, -1, dtype=np.int32), np.zeros(n, dtype=bool)
-    if rule == "reference":
-        labels[:] = assign(model, data, points, rows, found)
-    labels[rows], drawn[rows] = found, True  # a row drawn twice still counts once
-    return labels, drawn
+def _overlaps(labels: np.ndarray, z: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The assigned rows that are present; for each, how many share both its clusters, and its own."""
+    rows = np.flatnonzero(present & (labels >= 0))
+    own, found = labels[rows], z[rows]
+    cell = pd.factorize(own * (int(z.max()) + 2) + found)[0]  # of the contingency table
+    shared = np.where(found >= 0, np.bincount(cell)[cell], 0)
+    return rows, shared, np.bincount(own)[own]
 
 
-def _overlaps(
-    labels: np.ndarray, z: np.ndarray, rows: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows in a cluster of both fits, and for each, how many such rows share both its clusters."""
-    both = np.flatnonzero(rows & (labels >= 0) & (z >= 0))
-    cell = pd.factorize(labels[both] * (int(z.max()) + 1) + z[both])[0]
-    return both, np.bincount(cell)[cell], np.bincount(labels[rows] + 1, minlength=labels.max() + 2)[1:]
-
-
+@np.errstate(invalid="ignore")  # 0 / 0 is NaN, for a row that met no cluster-mate
 def _by_row(labels: np.ndarray, labelings: np.ndarray, present: np.ndarray) -> np.ndarray:
-    together, met = np.zeros(len(labels)), np.zeros(len(labels))
-    for z, rows in zip(labelings, present, strict=True):
-        both, shared, sizes = _overlaps(labels, z, rows)
-        together[both] += shared - 1
-        met += rows * (sizes[labels] - 1)
-    return np.divide(together, met, out=np.full(len(labels), np.nan), where=(met > 0) & (labels >= 0))
+    together, met = np.zeros((2, len(labels)))
+    for z, here in zip(labelings, present, strict=True):
+        rows, shared, size = _overlaps(labels, z, here)
+        together[rows] += np.maximum(shared - 1, 0)
+        met[rows] += size - 1
+    return together / met
 
 
 def _jaccard(labels: np.ndarray, labelings: np.ndarray, drawn: np.ndarray) -> np.ndarray:
-    best = np.zeros((len(labelings), labels.max() + 1))
-    for match, z, rows in zip(best, labelings, drawn, strict=True):
-        both, shared, sizes = _overlaps(labels, z, rows)
-        union = sizes[labels[both]] + np.bincount(z[rows] + 1)[z[both] + 1] - shared
-        np.maximum.at(match, labels[both], shared / union)
-        match[sizes == 0] = np.nan  # a fit that drew none of a cluster says nothing about it
+    best = np.full((len(labelings), labels.max() + 1), np.nan)  # stays so if a fit drew none of a cluster
+    for match, z, here in zip(best, labelings, drawn, strict=True):
+        rows, shared, size = _overlaps(labels, z, here)
+        other_size = np.bincount(z[here] + 1)[z[rows] + 1]
+        np.fmax.at(match, labels[rows], jaccard_index(shared, size, other_size))
     return pd.DataFrame(best).mean().to_numpy()
 
 
 def _all_pairs(labelings: np.ndarray, present: np.ndarray) -> np.ndarray:
-    return share_together(labelings, present)[~np.tri(labelings.shape[1], dtype=bool)]
+    return all_shares(labelings, present)[~np.tri(labelings.shape[1], dtype=bool)]
 
 
+@np.errstate(invalid="ignore")
 def _sampled_pairs(labelings: np.ndarray, present: np.ndarray, seed: int) -> np.ndarray:
     """C for random pairs: shuffle the rows, then pair each with those a few places further on."""
     n, shares = labelings.shape[1], []
     order = np.random.default_rng(seed).permutation(n)
     z, here = labelings.take(order, axis=1), present.take(order, axis=1)
-    clustered = z >= 0
     for step in range(1, SAMPLED_PAIRS // n + 2):
-        together = ((z[:, step:] == z[:, :-step]) & clustered[:, step:]).sum(axis=0, dtype=np.int32)
-        met = (here[:, step:] & here[:, :-step]).sum(axis=0, dtype=np.int32)
-        shares.append(together[met > 0] / met[met > 0])
+        both_drawn = here[:, step:] & here[:, :-step]
+        shares.append(share_together(z[:, step:], z[:, :-step], both_drawn))
     return np.concatenate(shares)

@@ -5,11 +5,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ._core.checks import Labels, Table, as_clustering, as_count
+from ._core.checks import Labels, Seed, Table, as_clustering, as_count, as_seed
 from ._core.distances import distance_sums
-from ._core.metrics import Metric, geometry, metric_name
+from ._core.metrics import Metric, as_points, geometry, metric_name
+
+
+def width(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """s(i), from the mean distances to the row's own cluster (a) and to the nearest other one (b)."""
+    larger = np.maximum(a, b)
+    return (b - a) / np.where(larger > 0, larger, 1)  # a = b = 0 scores 0
+
+
+def _a_and_b(totals: np.ndarray, codes: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, ...]:
+    """a, b and b's cluster, from the rows' total distances to each cluster (clusters x rows)."""
+    own = codes, np.arange(len(codes))
+    a = totals[own] / np.maximum(sizes[codes] - 1, 1)  # a row is not compared with itself
+    means = totals / sizes[:, None]
+    means[own] = np.inf
+    return a, means.min(axis=0), means.argmin(axis=0)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,12 +59,12 @@ class Silhouette:
 
     def __repr__(self) -> str:
         n = len(self.values) - self.n_unassigned
-        error = f" ± {self.standard_error:.3f} from a sample of {self.n_scored:,}" * (self.n_scored < n)
-        unassigned = f", {self.n_unassigned:,} unassigned" * bool(self.n_unassigned)
-        return (
-            f"Silhouette: mean {self.mean:.3f}{error} ({self.metric} distance; "
-            f"{n:,} rows in {len(self.clusters.names)} clusters{unassigned})"
-        )
+        mean, rows = f"{self.mean:.3f}", f"{n:,} rows in {len(self.clusters.names)} clusters"
+        if self.n_scored < n:
+            mean += f" ± {self.standard_error:.3f} from a sample of {self.n_scored:,}"
+        if self.n_unassigned:
+            rows += f", {self.n_unassigned:,} unassigned"
+        return f"Silhouette: mean {mean} ({self.metric} distance; {rows})"
 
 
 def silhouette(
@@ -59,7 +73,7 @@ def silhouette(
     *,
     metric: Metric = "euclidean",
     sample_size: int | None = None,
-    random_state: int | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Silhouette:
     r"""Compare each row's mean distance to its own cluster with that to the nearest other cluster.
@@ -71,12 +85,25 @@ def silhouette(
 
     Parameters
     ----------
+    X
+        The data, a row for each observation; or, with ``metric="precomputed"``, all their distances.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
     metric
         A SciPy name, ``"manhattan"``, a symmetric function of two rows, or ``"precomputed"``.
         ``"mahalanobis"`` uses the pooled within-cluster covariance. ``"path"`` is the longest step on
         the best chain of rows from one row to the other, and suits clusters of any shape (lesson 13).
     sample_size
         Score only this many random rows, each against all rows. The mean is then an estimate.
+    random_state
+        Seeds that sample.
+    n_jobs
+        The number of threads; by default, up to 8.
+
+    Returns
+    -------
+    ~clusterlab.silhouettes.Silhouette
+        Each row's width, a and b, and their mean.
 
     Examples
     --------
@@ -86,13 +113,12 @@ def silhouette(
     >>> result
     Silhouette: mean 0.517 (euclidean distance; 3 rows in 2 clusters)
     """
-    table, clusters = as_clustering(X, labels, needs=2)
-    if metric == "precomputed" and sparse.issparse(X):
-        raise ValueError("A precomputed X must be dense: a sparse matrix's gaps would be read as distance 0.")
+    table, clusters = as_clustering(as_points(X, metric), labels, needs=2)
     assigned, sample = np.flatnonzero(clusters.codes >= 0), None
     if sample_size is not None and as_count(sample_size, "sample_size", least=2) < len(assigned):
         sample = np.zeros(len(table.index), dtype=bool)
-        sample[np.random.default_rng(random_state).choice(assigned, sample_size, replace=False)] = True
+        rng = np.random.default_rng(as_seed(random_state))
+        sample[rng.choice(assigned, sample_size, replace=False)] = True
     return score_labelings(table, [clusters], metric, sample, n_jobs)[0]
 
 
@@ -100,29 +126,41 @@ def score_labelings(
     table: Table, labelings: list[Labels], metric: Metric, sample: np.ndarray | None, n_jobs: int | None
 ) -> list[Silhouette]:
     """Silhouettes of several labellings that share a geometry, from one pass over the distances."""
-    name, codes = metric_name(metric), np.array([clusters.codes for clusters in labelings])
+    codes = np.array([clusters.codes for clusters in labelings])
     sizes = [np.bincount(line[line >= 0]) for line in codes]
-    first = np.cumsum([0, *map(len, sizes)])
-    a, b, nearest = np.full(codes.shape, np.nan), np.full(codes.shape, np.nan), np.full(codes.shape, -1)
-    points, distance = geometry(table, codes.max(axis=0), metric)
+    first = np.cumsum([0, *map(len, sizes)])  # each labelling's clusters are numbered on from the last one's
     numbered_on = np.where(codes >= 0, codes + first[:-1, None], -1)
+    a, b = np.full((2, *codes.shape), np.nan)
+    nearest = np.full(codes.shape, -1)
+    points, distance = geometry(table, codes.max(axis=0), metric)
     for rows, sums in distance_sums(points, distance, numbered_on, sample, n_jobs):
-        for m, size in enumerate(sizes):
+        for m, totals in enumerate(np.split(sums, first[1:-1])):
             assigned = codes[m, rows] >= 0
-            i, totals = rows[assigned], sums[first[m] : first[m + 1], assigned]
-            own = codes[m, i], np.arange(len(i))
-            a[m, i] = totals[own] / np.maximum(size[codes[m, i]] - 1, 1)
-            means = totals / size[:, None]
-            means[own] = np.inf
-            b[m, i], nearest[m, i] = means.min(axis=0), means.argmin(axis=0)
+            at = m, rows[assigned]
+            a[at], b[at], nearest[at] = _a_and_b(totals[:, assigned], codes[at], sizes[m])
+    parts = zip(a, b, nearest, labelings, strict=True)
+    return [_summarize(*part, metric_name(metric), table.index) for part in parts]
 
-    results = []
-    for m, clusters in enumerate(labelings):
-        larger = np.maximum(a[m], b[m])
-        s = (b[m] - a[m]) / np.where(larger > 0, larger, 1)
-        scored, n = ~np.isnan(s), int(sizes[m].sum())
-        s[scored & (sizes[m][codes[m]] == 1)] = 0
-        error = s[scored].std(ddof=1) * np.sqrt(1 / scored.sum() - 1 / n)  # sampling without replacement
-        summary = float(s[scored].mean()), float(error), name, int(scored.sum()), len(s) - n
-        results.append(Silhouette(s, a[m], b[m], clusters.name(nearest[m]), *summary, clusters, table.index))
-    return results
+
+def _summarize(
+    a: np.ndarray, b: np.ndarray, nearest: np.ndarray, clusters: Labels, metric: str, index: pd.Index
+) -> Silhouette:
+    s, scored = width(a, b), ~np.isnan(a)
+    sizes = np.bincount(clusters.codes[clusters.codes >= 0])
+    s[scored & (sizes[clusters.codes] == 1)] = 0  # a row alone in its cluster
+    n, n_scored = int(sizes.sum()), int(scored.sum())
+    error = s[scored].std(ddof=1) * np.sqrt(1 / n_scored - 1 / n)  # sampling without replacement
+    mean, neighbor = float(s[scored].mean()), clusters.name(nearest)
+    return Silhouette(
+        values=s,
+        a=a,
+        b=b,
+        neighbor=neighbor,
+        mean=mean,
+        standard_error=float(error),
+        metric=metric,
+        n_scored=n_scored,
+        n_unassigned=len(s) - n,
+        clusters=clusters,
+        index=index,
+    )

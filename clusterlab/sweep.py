@@ -7,32 +7,58 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from ._core.centres import canonical
-from ._core.checks import Labels, Table, as_count, as_ks, as_table
-from ._core.estimators import K_NAMES, features, final_step, fit_labels, seeded, takes_distances
+from ._core.checks import Seed, Table, as_count, as_ks, as_labels, as_settings, as_table, at_edge, seeds
+from ._core.estimators import (
+    K_NAMES,
+    final_step,
+    fit_labels,
+    own_copy,
+    own_fit,
+    own_metric,
+    seed_params,
+    split,
+    transformed,
+)
 from ._core.metrics import Metric, metric_name
-from ._core.parallel import Failure, attempt, one_thread, run_all, seeds
+from ._core.parallel import Failure, attempt, one_thread, run_all
 from .centroids import separation, sums_of_squares
 from .silhouettes import Silhouette, score_labelings, silhouette
 
-KMEANS = KMeans(n_init=10)  # only ever cloned
+N_STARTS = 10
+BEND = 3  # an elbow needs a fall this many times steeper before it than after
+SCORES = ["wss", "separation", "silhouette", "calinski_harabasz"]
+
+
+def elbow(k: np.ndarray, wss: np.ndarray) -> int | None:
+    """The K furthest below the chord that joins the ends of the curve, if the curve bends enough there."""
+    chord = np.interp(k, k[[0, -1]], wss[[0, -1]])
+    i = 1 + (chord - wss)[1:-1].argmax()
+    before = (wss[0] - wss[i]) / (k[i] - k[0])
+    after = (wss[i] - wss[-1]) / (k[-1] - k[i])
+    return int(k[i]) if before > BEND * max(after, 0) else None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep:
-    """``table`` has a row for each K, whose ``status`` says why a score is NaN; ``labels[k]`` is that fit."""
+    """``table`` has a row for each K, whose ``status`` says why a score is NaN; ``labels[k]`` is that fit.
+
+    If the swept ``setting`` is not K, the table also counts each fit's ``clusters`` and its ``noise`` rows.
+    """
 
     table: pd.DataFrame
-    labels: dict[int, np.ndarray]
+    labels: dict[Any, np.ndarray]
     metric: str
+    setting: str = "K"
 
     @property
-    def silhouette_k(self) -> int | None:
-        """The K with the highest mean silhouette. It can never be 1."""
-        scores = self.table["silhouette"].dropna()
-        return int(scores.idxmax()) if len(scores) else None
+    def silhouette_k(self) -> Any:
+        """The K, or other setting, with the highest mean silhouette. K can never be 1."""
+        scores = self.table["silhouette"].dropna().to_dict()
+        return max(scores, key=scores.get, default=None)
 
     @property
     def elbow_k(self) -> int | None:
@@ -41,43 +67,72 @@ class Sweep:
         None unless the curve falls at least three times as steeply before that K as after it.
         """
         wss = self.table["wss"].dropna()
-        k, w = wss.index.to_numpy(), wss.to_numpy()
-        if len(k) < 3:
-            return None
-        i = 1 + (np.interp(k, k[[0, -1]], w[[0, -1]]) - w)[1:-1].argmax()
-        before, after = (w[0] - w[i]) / (k[i] - k[0]), (w[i] - w[-1]) / (k[-1] - k[i])
-        return int(k[i]) if before > 3 * max(after, 0) else None
+        return elbow(wss.index.to_numpy(), wss.to_numpy()) if len(wss) > 2 and self.setting == "K" else None
 
     @property
     def at_edge(self) -> bool:
-        """Whether the highest silhouette is at an end of the range, with an untried K beyond it."""
-        ks = self.table["silhouette"].dropna().index.tolist()
-        return bool(ks) and (self.silhouette_k == ks[-1] or self.silhouette_k == ks[0] > 2)
+        """Whether the highest silhouette is at an end of the range, with an untried value beyond it."""
+        if self.silhouette_k is None:
+            return False
+        if self.setting == "K":
+            return at_edge(self.silhouette_k, self.table["silhouette"].dropna().index, lowest=2)
+        return at_edge(self.silhouette_k, self.table.index, lowest=0)
 
     def __repr__(self) -> str:
-        ks, failed = self.table.index, [k for k in self.table.index if k not in self.labels]
-        return (
-            f"Sweep of K = {ks[0]} to {ks[-1]}: highest silhouette ({self.metric}) at K = {self.silhouette_k}"
-            + " (the edge of the range)" * self.at_edge
-            + (f"; elbow at K = {self.elbow_k}" if self.elbow_k else "; no elbow")
-            + f"; no fit at K = {failed}, see .table" * bool(failed)
-        )
+        best, name = self.silhouette_k, self.setting
+        text = f"Sweep of {name} = {_listed(self.table.index.tolist())}: "
+        if best is None:
+            text += "no fit has a silhouette"
+        else:
+            text += f"highest silhouette ({self.metric}) at {name} = {_listed([best])}"
+            if self.at_edge:
+                text += " (the edge of the range)"
+            labels = self.labels[best]
+            found, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
+            if name != "K" or found != best:
+                text += f", which gives {found} clusters"
+            if noise:
+                text += f"; {noise:,} of {len(labels):,} rows are noise"
+        if name == "K":
+            text += f"; elbow at K = {self.elbow_k}" if self.elbow_k else "; no elbow"
+        if failed := [k for k in self.table.index if k not in self.labels]:
+            text += f"; no fit at {name} = {_listed(failed)}, see .table"
+        return text
 
 
-def fit_k(
-    X: np.ndarray, k: int, seed: int, estimator: Any = KMEANS, k_param: str = "n_clusters"
-) -> np.ndarray:
-    """Labels for one K, by default from the best of ten k-means starts."""
-    if k == 1 and k_param in K_NAMES:
+def _listed(values: list[Any]) -> str:
+    """Numbers as "2 to 8" if none is skipped, and otherwise as "2, 5 and 8"."""
+    *others, last = (f"{value:g}" for value in values)
+    if len(values) > 2 and (np.diff(values) == 1).all():
+        return f"{others[0]} to {last}"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def kmeans_labels(X: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """The best of ten k-means starts on checked data."""
+    if k == 1:
         return np.zeros(len(X), dtype=int)
-    model = seeded(estimator, seed, **{k_param: k})
-    return canonical(X, fit_labels(model, X.copy()))
+    return canonical(X, fit_labels(KMeans(k, n_init=N_STARTS, random_state=seed), X))
 
 
-def kmeans(X: Any, k: int, *, random_state: int | None = 0) -> np.ndarray:
+def kmeans(X: Any, k: int, *, random_state: Seed = 0) -> np.ndarray:
     r"""Labels from the best of ten scikit-learn k-means starts, numbered by centroid, first column first.
 
     .. math:: \min_{G_1, \dots, G_K} \sum_k \sum_{i \in G_k} \lVert x_i - \mu_k \rVert^2
+
+    Parameters
+    ----------
+    X
+        The data, a row for each observation.
+    k
+        The number of clusters.
+    random_state
+        Seeds the starts.
+
+    Returns
+    -------
+    numpy.ndarray
+        Each row's cluster, from 0 to K - 1.
 
     Examples
     --------
@@ -85,45 +140,47 @@ def kmeans(X: Any, k: int, *, random_state: int | None = 0) -> np.ndarray:
     [1, 1, 0, 0]
     """
     with one_thread():
-        return fit_k(as_table(X).values, as_count(k, "k"), seeds(random_state, 1)[0])
+        return kmeans_labels(as_table(X).values, as_count(k, "k"), seeds(random_state, 1)[0])
 
 
-def _k_parameter(estimator: Any, k_param: str | None) -> str:
-    params = final_step(estimator).get_params()
-    for name in K_NAMES if k_param is None else [k_param, k_param.split("__")[-1]]:
-        if name in params:
-            return name
+def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
+    """The step that holds the swept parameter, and the parameter's own name."""
+    path, _, name = (k_param or "").rpartition("__")
+    step = estimator.get_params().get(path) if path else final_step(estimator)
+    offered = list(step.get_params()) if hasattr(step, "get_params") else []
+    for candidate in [name] if name else K_NAMES:
+        if candidate in offered:
+            return step, candidate
     raise ValueError(
-        f"{type(final_step(estimator)).__name__} has no parameter {k_param or 'n_clusters or n_components'}. "
-        f"Name the one that sets K with k_param=, from {list(params)}."
+        f"The estimator has no parameter {k_param or 'n_clusters or n_components'}. "
+        f"Name the one to sweep with k_param=, from {list(estimator.get_params())}."
     )
 
 
-def _scores(table: Table | None, labels: np.ndarray | Failure, widths: Any) -> dict[str, Any]:
-    """One row of a sweep. A distance matrix has no ``table``, and so no centroids."""
-    if isinstance(labels, Failure):
-        return {"status": labels.reason}
-    row: dict[str, Any] = {}
-    notes = [f"{(labels < 0).sum()} rows unassigned"] if labels.min() < 0 else []
-    if table and labels.max() >= 0:
+def _scores(table: Table, labels: np.ndarray, widths: Any, has_centroids: bool) -> dict[str, Any]:
+    """One row of a sweep."""
+    clusters, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
+    row = {"clusters": clusters, "noise": noise}
+    notes = [f"{noise} rows unassigned"] if noise else []
+    if has_centroids and clusters:
         sums = sums_of_squares(table, labels)
-        row = {"wss": sums.within, "calinski_harabasz": sums.calinski_harabasz}
-        row["separation"] = separation(table, labels) if labels.max() > 0 else np.nan
+        row |= {"wss": sums.within, "calinski_harabasz": sums.calinski_harabasz}
+        row["separation"] = separation(table, labels) if clusters > 1 else np.nan
     if isinstance(widths, Silhouette):
         row["silhouette"] = widths.mean
-    else:
+    elif clusters:
         notes.append(widths.reason if widths else "one cluster: nothing to be apart from")
     return row | {"status": "; ".join(notes) or "ok"}
 
 
 def sweep_k(
     X: Any,
-    ks: Iterable[int] = range(1, 11),
+    ks: Iterable[float] = range(1, 11),
     *,
     estimator: Any = None,
     k_param: str | None = None,
-    metric: Metric = "euclidean",
-    random_state: int | None = 0,
+    metric: Metric | None = None,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Sweep:
     r"""Cluster the data for each K, and tabulate WSS, separation, silhouette and Calinski-Harabasz.
@@ -132,43 +189,97 @@ def sweep_k(
 
     Parameters
     ----------
+    X
+        The data, a row for each observation.
+    ks
+        The numbers of clusters to try, or the values of ``k_param``.
     estimator
         Any clusterer; by default ``KMeans(n_init=10)``. A Pipeline is scored in its transformed space.
     k_param
-        The name of its K parameter, if that is not ``n_clusters`` or ``n_components``.
+        The parameter to sweep, if not ``n_clusters`` or ``n_components``: ``"eps"``, say, or
+        ``"pca__n_components"`` in a Pipeline.
     metric
-        The silhouette's distance. It does not change how the clusters are fitted.
+        The silhouette's distance; by default the estimator's own. It does not change the fits.
+    random_state
+        Seeds the estimator wherever it has no seed of its own.
+    n_jobs
+        The number of workers; by default, up to 8 if the work proves long.
+
+    Returns
+    -------
+    ~clusterlab.sweep.Sweep
+        The table of scores, each fit's labels, and the K that each rule chooses.
 
     Examples
     --------
     >>> sweep_k([0, 1, 2, 10, 11, 12], ks=range(1, 6))
     Sweep of K = 1 to 5: highest silhouette (euclidean) at K = 2; elbow at K = 2
     """
-    ks, name = as_ks(ks), metric_name(metric)
-    estimator = KMEANS if estimator is None else estimator
-    if takes_distances(estimator) != (metric == "precomputed"):
+    estimator = KMeans(n_init=N_STARTS) if estimator is None else estimator
+    seed = seeds(random_state, 1)[
+        0
+    ]  # the same for every K, so that a fit does not depend on the others tried
+    model = own_copy(estimator, seed)
+    step, name = _swept(model, k_param)
+    on_clusterer = step is final_step(model)
+    sets_k = on_clusterer and name in K_NAMES
+    ks = as_ks(ks) if sets_k else as_settings(ks)
+    metric = _sweep_metric(model, metric)
+    if on_clusterer:  # any steps before it need fitting only once
+        data, shared = transformed(model, X)
+        distinct = len(np.unique(shared.values, axis=0))
+
+    def fit(k: Any) -> tuple[np.ndarray, Table | None]:
+        """The labels, and the space that they were found in unless it is the shared one."""
+        if not on_clusterer:
+            found = own_fit(clone(model).set_params(**{str(k_param): k}), X, seed)
+            return found.labels, found.table
+        if sets_k and k > distinct:
+            raise ValueError(f"K is larger than the {distinct} distinct rows.")
+        if sets_k and k == 1:
+            return np.zeros(len(shared.index), dtype=int), None
+        clusterer = clone(split(model)[1])
+        final_step(clusterer).set_params(**{name: k})
+        return fit_labels(clusterer, data.copy()), None
+
+    labels, tables, rows = {}, {}, {}
+    for k, result in zip(ks, run_all(partial(attempt, fit), ks, "Fits", n_jobs), strict=True):
+        if isinstance(result, Failure):
+            rows[k] = {"status": result.reason}
+            continue
+        labels[k], tables[k] = result[0], result[1] or shared
+        if None in seed_params(estimator).values():  # the numbers come from our seed, and mean nothing
+            labels[k] = canonical(tables[k].values, labels[k])
+    if rows and (not labels or sets_k and set(labels) == {1} and min(rows) <= distinct):
+        raise ValueError(f"Nothing could be fitted. At {name} = {min(rows)}: {rows[min(rows)]['status']}")
+
+    widths = _silhouettes(tables, labels, metric, n_jobs)
+    for k in labels:
+        rows[k] = _scores(tables[k], labels[k], widths.get(k), metric != "precomputed")
+    table = pd.DataFrame([rows[k] for k in ks], ks, ["clusters", "noise", *SCORES, "status"])
+    if sets_k:
+        return Sweep(table[[*SCORES, "status"]].rename_axis("k"), labels, metric_name(metric))
+    return Sweep(table.rename_axis(k_param), labels, metric_name(metric), str(k_param))
+
+
+def _sweep_metric(estimator: Any, metric: Metric | None) -> Metric:
+    own = own_metric(estimator)
+    if own is None:
+        raise ValueError("This estimator reads similarities, and a sweep's silhouettes need distances.")
+    metric = metric or own
+    metric_name(metric)
+    if (metric == "precomputed") != (own == "precomputed"):
         raise ValueError('For a distance matrix, both metric and the estimator must be set to "precomputed".')
-    seed = dict(zip([0, *ks], seeds(random_state, len(ks) + 1), strict=True))
-    table = features(estimator, X, seed[0])
-    k_param, distinct = _k_parameter(estimator, k_param), len(np.unique(table.values, axis=0))
+    return metric
 
-    def fit(k: int) -> np.ndarray | Failure:
-        if k > distinct and k_param in K_NAMES:
-            return Failure(f"K is larger than the {distinct} distinct rows.")
-        return attempt(fit_k, table.values, k, seed[k], final_step(estimator), k_param)
 
-    fits = dict(zip(ks, run_all(fit, ks, "Fits", n_jobs), strict=True))
-    labels = {k: z for k, z in fits.items() if not isinstance(z, Failure)}
-    failed = [k for k in ks if k not in labels]
-    if not labels or (set(labels) == {1} and failed and failed[0] <= distinct):
-        raise ValueError(f"No K above 1 could be fitted. At K = {failed[0]}: {fits[failed[0]].reason}")
-
-    split = {k: Labels(z, pd.RangeIndex(z.max() + 1)) for k, z in labels.items() if z.max() > 0}
-    if metric == "mahalanobis":  # this distance depends on the labels, and can be undefined for some K
-        found = [attempt(partial(silhouette, metric=metric, n_jobs=n_jobs), table, labels[k]) for k in split]
-    else:
-        found = score_labelings(table, list(split.values()), metric, None, n_jobs) if split else []
-    widths = dict(zip(split, found, strict=True))
-    rows = [_scores(None if metric == "precomputed" else table, fits[k], widths.get(k)) for k in ks]
-    columns = ["wss", "separation", "silhouette", "calinski_harabasz", "status"]
-    return Sweep(pd.DataFrame(rows, pd.Index(ks, name="k"), columns), labels, name)
+def _silhouettes(tables: dict, labels: dict, metric: Metric, n_jobs: int | None) -> dict:
+    """The silhouette, or why there is none, of each fit that has several clusters."""
+    named = {k: as_labels(z, tables[k].index) for k, z in labels.items()}
+    named = {k: clusters for k, clusters in named.items() if len(clusters.names) > 1}
+    # One pass over the distances serves all the fits, unless each has distances of its own.
+    if len({id(tables[k]) for k in named}) == 1 and metric != "mahalanobis":
+        scores = score_labelings(tables[min(named)], list(named.values()), metric, None, n_jobs)
+        return dict(zip(named, scores, strict=True))
+    score = partial(silhouette, metric=metric, n_jobs=n_jobs)
+    return {k: attempt(score, tables[k], labels[k]) for k in named}

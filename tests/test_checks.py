@@ -99,11 +99,13 @@ def test_invariant_to_label_names_row_order_and_offset(function):
 
 @labelled
 def test_a_label_series_is_matched_by_index(function):
-    frame, labels = pd.DataFrame(X), pd.Series(LABELS)
+    frame, labels = pd.DataFrame(X), pd.Series(LABELS, name="segment")
     assert_allclose(function(frame.sample(frac=1, random_state=0), labels), function(X, LABELS))
     assert_allclose(function(frame.set_axis([1] * 10), labels.set_axis([1] * 10)), function(X, LABELS))
     with pytest.raises(ValueError, match="cannot be matched"):
         function(frame, labels.set_axis(range(1, 11)))
+    with pytest.raises(ValueError, match="ambiguous"):
+        function(frame.sort_values(1), pd.Series(LABELS))
     with pytest.raises(ValueError, match="length 9 but the data has 10"):
         function(X, LABELS[1:])
 

@@ -26,7 +26,7 @@ class Halves(BaseEstimator):
         self.fails_every, self.random_state = fails_every, random_state
 
     def fit_predict(self, X):
-        if self.fails_every and len(X) < 50 and self.random_state % self.fails_every == 0:
+        if self.fails_every and len(np.unique(X, axis=0)) < 50 and self.random_state % self.fails_every == 0:
             raise RuntimeError("bad luck")
         return np.where(X[:, 0] > np.median(X[:, 0]), "right", "left")
 

@@ -122,7 +122,7 @@ D = abs(BASE - BASE[:, None])
         (D[:, :3], "precomputed", "not square"),
         (12 - D, "precomputed", "diagonal"),
         (D * np.where(np.eye(4)[::-1], -1, 1), "precomputed", "negative"),
-        (np.triu(D), "precomputed", "not symmetric"),
+        (D + np.triu(D), "precomputed", "not symmetric"),
         (sparse.csr_array(D), "precomputed", "dense"),
         (BASE, "cosine", r"row\(s\) 0"),
         (np.full((4, 3), 0.1), "correlation", "no direction"),

@@ -1,16 +1,19 @@
 """The one pass over pairwise distances: in cache-sized tiles, summed by cluster, never stored."""
 
 from collections.abc import Callable, Iterator
+from math import ceil
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .metrics import Metric
+from .metrics import Metric, ScikitDistance
 from .parallel import run_all
 from .paths import path_sums, spanning_tree
 
 TILE = 512  # rows along each side
 MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, to save work
+SORTING_PAYS = 200  # rows a cluster, above which Manhattan sums are faster by sorting than by pairs
+THREADS_PAY = 4e6  # pairs
 # From rows, columns and the places where a row meets itself, to the distances.
 Tile = Callable[[slice | np.ndarray, slice, tuple], np.ndarray]
 
@@ -43,6 +46,8 @@ def _tiles(X: np.ndarray, order: np.ndarray, metric: Metric) -> Tile:
     def tile(rows: slice | np.ndarray, columns: slice, own: tuple) -> np.ndarray:
         if metric == "precomputed":
             distances = X[np.ix_(order[rows], order[columns])].clip(0)
+        elif isinstance(metric, ScikitDistance):
+            distances = metric.pairwise(X[order[rows]], X[order[columns]])
         else:
             distances = cdist(X[order[rows]], X[order[columns]], metric)
         distances[own] = 0
@@ -64,8 +69,15 @@ def _manhattan_sums(X: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> np.nd
             own = np.sort(column[members])
             middle, below = own[len(own) // 2], own.searchsorted(x)
             running = np.append(0, np.cumsum(own - middle))  # from the middle, to keep the digits
-            total[order] += (x - middle) * (2 * below - len(own)) + running[-1] - 2 * running[below]
+            above_less_below = running[-1] - 2 * running[below]
+            total[order] += above_less_below + (x - middle) * (2 * below - len(own))
     return sums
+
+
+def _members(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The clusters that these rows belong to, and for each, which rows do."""
+    present = np.unique(codes[codes >= 0])
+    return present, (codes[:, None] == present[:, None]).any(axis=0)
 
 
 def distance_sums(
@@ -85,31 +97,34 @@ def distance_sums(
     order = order[(codes[:, order] >= 0).any(axis=0)]
     n, k = len(order), codes.max() + 1
     wanted = np.arange(n) if sample is None else np.flatnonzero(sample[order])
-    if metric == "cityblock" and 200 * k < len(wanted) and len(wanted) * k <= MAX_HELD:
+    if metric == "cityblock" and SORTING_PAYS * k < len(wanted) and len(wanted) * k <= MAX_HELD:
         yield order[wanted], _manhattan_sums(X, codes, order[wanted])
         return
     mirror = sample is None and n * k <= MAX_HELD  # d(i, j) = d(j, i): visit the upper triangle only
-    tile, blocks = _tiles(X, order, metric), [slice(start, start + TILE) for start in range(0, n, TILE)]
-    inside = [codes[:, order[block]] for block in blocks]
-    present = [np.unique(z[z >= 0]) for z in inside]
-    members = [(z[:, None] == ks[:, None]).any(axis=0) for z, ks in zip(inside, present, strict=True)]
+    tile = _tiles(X, order, metric)
+    blocks = [slice(start, start + TILE) for start in range(0, n, TILE)]
+    present, members = zip(*(_members(codes[:, order[block]]) for block in blocks), strict=True)
 
     def strip(i: int) -> tuple[np.ndarray, np.ndarray]:
+        """The sums of the i-th block of wanted rows, and what it adds to those of later rows."""
         position = wanted[blocks[i]]
         rows = blocks[i] if sample is None else position
-        own = {j: np.flatnonzero(position // TILE == j) for j in set((position // TILE).tolist())}
-        sums, mirrored = np.zeros((k, len(position))), np.zeros((len(present[i]), n if mirror else 0))
+        home, place = np.divmod(position, TILE)
+        sums = np.zeros((k, len(position)))
+        mirrored = np.zeros((len(present[i]), n if mirror else 0))
         for j in range(i if mirror else 0, len(blocks)):
-            distances = tile(rows, blocks[j], (own[j], position[own[j]] % TILE) if j in own else (slice(0),))
+            own = np.flatnonzero(home == j)
+            distances = tile(rows, blocks[j], (own, place[own]))
             sums[present[j]] += members[j].astype(float) @ distances.T
             if mirror and j > i:
                 mirrored[:, blocks[j]] = members[i].astype(float) @ distances
             del distances  # so that the next tile reuses this memory while it is still in the cache
         return sums, mirrored
 
+    if len(wanted) * n < THREADS_PAY or callable(metric):
+        n_jobs = 1
     carried = np.zeros((k, n if mirror else 0))
-    n_jobs = 1 if len(wanted) * n < 4e6 or callable(metric) else n_jobs  # threads would not pay
-    strips = run_all(strip, range(-(-len(wanted) // TILE)), "Distances", n_jobs, threads=True)
+    strips = run_all(strip, range(ceil(len(wanted) / TILE)), "Distances", n_jobs, threads=True)
     for i, (sums, mirrored) in enumerate(strips):
         if mirror:
             carried[present[i]] += mirrored

@@ -1,78 +1,131 @@
-"""Refit a user's scikit-learn style clusterer without ever changing it."""
+"""Fit and refit a user's scikit-learn style clusterer without ever changing it."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.spatial.distance import cdist
 from sklearn.base import clone
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neighbors import NearestNeighbors
-from sklearn.pipeline import Pipeline
+from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
+from sklearn.neighbors import KNeighborsTransformer, RadiusNeighborsTransformer
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from .checks import Table, as_frame, as_labels, as_table
+from .checks import Table, as_distances, as_frame, as_labels, as_table
+from .metrics import Metric, from_scikit_learn
+from .parallel import one_thread
 
 K_NAMES = ("n_clusters", "n_components")  # in this order: spectral clustering has both
 
 
+def steps(estimator: Any) -> list[Any]:
+    """The estimator alone, or each step of a Pipeline, however nested."""
+    if not isinstance(estimator, Pipeline):
+        return [] if estimator in (None, "passthrough") else [estimator]
+    return [step for _, part in estimator.steps for step in steps(part)]
+
+
 def final_step(estimator: Any) -> Any:
     """The clusterer itself, inside any Pipeline."""
-    if isinstance(estimator, Pipeline):
-        return final_step(estimator[-1])
-    can_label = hasattr(estimator, "fit_predict") or hasattr(estimator, "predict")
-    if isinstance(estimator, type) or not (hasattr(estimator, "get_params") and can_label):
-        raise TypeError(
-            f"estimator must be a scikit-learn style clusterer like KMeans(3), not {estimator!r}."
-        )
-    return estimator
+    for last in steps(estimator)[-1:]:
+        can_label = hasattr(last, "fit_predict") or hasattr(last, "predict")
+        if can_label and hasattr(last, "get_params") and not isinstance(last, type):
+            return last
+    raise TypeError(f"estimator must be a scikit-learn style clusterer like KMeans(3), not {estimator!r}.")
+
+
+def split(estimator: Any) -> tuple[list[Any], Any]:
+    """The steps that transform the data, and the clusterer, together with any step that builds its graph."""
+    front, clusterer = steps(estimator)[:-1], final_step(estimator)
+    if front and isinstance(front[-1], KNeighborsTransformer | RadiusNeighborsTransformer):
+        clusterer = make_pipeline(front.pop(), clusterer)
+    return front, clusterer
 
 
 def transforms(estimator: Any) -> bool:
-    """Whether the estimator is a Pipeline with steps before its clusterer."""
-    return isinstance(estimator, Pipeline) and len(estimator) > 1
+    """Whether the estimator is a Pipeline that transforms the data before clustering it."""
+    return bool(split(estimator)[0])
 
 
 def takes_distances(estimator: Any) -> bool:
-    """Whether the estimator reads a square matrix of distances or affinities."""
-    return any(getattr(final_step(estimator), name, None) == "precomputed" for name in ("metric", "affinity"))
+    """Whether the estimator's input is a square matrix of distances or similarities."""
+    first = steps(estimator)[0]
+    names = ("metric", "affinity", "kernel", "dissimilarity")
+    return any(str(getattr(first, name, "")).startswith("precomputed") for name in names)
+
+
+def _takes_similarities(estimator: Any) -> bool:
+    return any(getattr(steps(estimator)[0], name, "") == "precomputed" for name in ("affinity", "kernel"))
+
+
+def own_metric(estimator: Any) -> Metric | None:
+    """The distance that the clusterer itself uses; None if it reads similarities."""
+    clusterer = steps(split(estimator)[1])[0]
+    if takes_distances(clusterer):
+        return None if _takes_similarities(clusterer) else "precomputed"
+    params = clusterer.get_params()
+    name = "cosine" if params.get("affinity") == "cosine" else params.get("metric") or "euclidean"
+    return from_scikit_learn(name, params.get("p"), params.get("metric_params") or {})
+
+
+def seed_params(estimator: Any) -> dict[str, Any]:
+    """Each ``random_state`` in the estimator, by its full name."""
+    return {name: seed for name, seed in estimator.get_params().items() if name.endswith("random_state")}
 
 
 def seeded(estimator: Any, seed: int, **params: Any) -> Any:
-    """An unfitted copy. Its own seeds are replaced, or every refit would repeat one random start."""
-    names = [name for name in estimator.get_params() if name.split("__")[-1] == "random_state"]
-    return clone(estimator).set_params(**dict.fromkeys(names, seed), **params)
+    """An unfitted copy with all its seeds replaced, or every refit would repeat one random start."""
+    return clone(estimator).set_params(**dict.fromkeys(seed_params(estimator), seed), **params)
+
+
+def own_copy(estimator: Any, seed: int) -> Any:
+    """An unfitted copy that keeps the user's seeds, and has ``seed`` where they set none."""
+    final_step(estimator)
+    unset = [name for name, own in seed_params(estimator).items() if own is None]
+    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+
+
+def _checked(estimator: Any, X: Any, name: str = "X") -> Table:
+    if _takes_similarities(estimator):
+        return as_table(X, name, matrix=True)
+    return as_distances(X, name) if takes_distances(estimator) else as_table(X, name)
 
 
 def estimator_input(estimator: Any, X: Any) -> Any:
-    """X as the estimator should get it: a Pipeline may impute, encode or pick columns by name."""
-    if not transforms(estimator):
-        return as_table(X).values.copy()
-    if isinstance(X, pd.DataFrame | pd.Series):
-        return as_frame(X).copy()
-    return X.tocsr(copy=True) if sparse.issparse(X) else as_frame(X).to_numpy(copy=True)
+    """A copy of X as the estimator should get it: a Pipeline may impute, encode or pick columns by name."""
+    if takes_distances(estimator) or not transforms(estimator):
+        return _checked(estimator, X).values.copy()
+    if sparse.issparse(X):
+        return X.tocsr(copy=True)
+    frame = as_frame(X)
+    if frame.shape[0] == frame.shape[1] and not np.diagonal(frame).any():
+        as_table(frame)  # refuses distances passed as columns
+    has_names = isinstance(X, pd.Series) or hasattr(X, "columns")
+    return frame.copy() if has_names else frame.to_numpy(copy=True)
+
+
+def transformed(model: Any, X: Any) -> tuple[Any, Table]:
+    """Fit the transforming steps in place. Returns what the clusterer gets: as it is, and checked."""
+    front, clusterer = split(model)
+    if not front:
+        table = _checked(clusterer, X)
+        return table.values, table
+    data = make_pipeline(*front).fit_transform(estimator_input(model, X))
+    table = _checked(clusterer, data, "The Pipeline's transformed X")
+    indexed = isinstance(X, pd.DataFrame | pd.Series)
+    return data, Table(table.values, X.index if indexed else table.index, table.columns, indexed)
 
 
 def features(estimator: Any, X: Any, seed: int) -> Table:
-    """The checked table that the clusterer sees: X itself, or a Pipeline's transformation of it."""
-    final_step(estimator)
-    if not transforms(estimator):
-        return as_table(X)
-    transformed = seeded(estimator[:-1], seed).fit_transform(estimator_input(estimator, X))
-    table = features(estimator[-1], as_table(transformed, "The Pipeline's transformed X").values, seed)
-    indexed = isinstance(X, pd.DataFrame | pd.Series)
-    return Table(table.values, X.index if indexed else table.index, table.columns, indexed)
-
-
-def take(X: Any, rows: np.ndarray) -> Any:
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+    """The space that the clusterer works in: X itself, or a Pipeline's transformation of it."""
+    return transformed(own_copy(estimator, seed), X)[1]
 
 
 def fit_labels(model: Any, X: Any) -> np.ndarray:
     """Fit ``model`` in place and return its labels as integers, -1 for noise."""
     with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataConversionWarning)  # about booleans that we had made floats
         # k-means only warns when it cannot make K clusters; here that is a failed fit.
         warnings.filterwarnings("error", "Number of distinct clusters", ConvergenceWarning)
         try:
@@ -85,16 +138,25 @@ def fit_labels(model: Any, X: Any) -> np.ndarray:
     return as_labels(labels, pd.RangeIndex(X.shape[0]), name="The estimator's output").codes
 
 
-def assign(model: Any, X: Any, points: np.ndarray, seen: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Labels for all rows: by ``predict`` if there is one, else from the nearest row that the fit saw."""
-    if type(model) is KMeans:  # the same rule as its predict, which loses digits far from the origin
-        return cdist(points, model.cluster_centers_, "sqeuclidean").argmin(axis=1)
-    if takes_distances(model):
-        sign = -1 if getattr(final_step(model), "affinity", None) == "precomputed" else 1
-        return labels[(sign * points[:, seen]).argmin(axis=1)]
-    if hasattr(model, "predict"):
-        return model.predict(X)
-    metric = getattr(final_step(model), "metric", "euclidean")
-    points = points - np.median(points, axis=0) if metric == "euclidean" else points
-    nearest = NearestNeighbors(n_neighbors=1, metric=metric).fit(points[seen])
-    return labels[nearest.kneighbors(points, return_distance=False)[:, 0]]
+@dataclass(frozen=True)
+class OwnFit:
+    """A fitted copy of the user's estimator, its ``labels``, and the ``table`` that it clustered."""
+
+    model: Any
+    labels: np.ndarray
+    table: Table
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The clusters of new rows."""
+        if not hasattr(self.model, "predict"):
+            name = type(final_step(self.model)).__name__
+            raise ValueError(f"{name} cannot assign new rows: it has no predict method.")
+        return self.model.predict(estimator_input(self.model, X))
+
+
+def own_fit(estimator: Any, X: Any, seed: int) -> OwnFit:
+    """The fit that the user's own ``fit_predict`` gives, with ``seed`` wherever they set none."""
+    model = own_copy(estimator, seed)
+    with one_thread():
+        data, table = transformed(model, X)
+        return OwnFit(model, fit_labels(split(model)[1], data.copy()), table)

@@ -1,18 +1,53 @@
 """What each ``metric`` means: the points to compare, and the SciPy distance between them."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from sklearn.metrics import DistanceMetric
 
 from .centres import centre
-from .checks import Table, check_option, some
+from .checks import Table, as_distances, as_table, check_option, some
+from .columns import collinear_columns, constant_columns
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
+BINARY = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
 METRICS = (
     *("euclidean", "manhattan", "cosine", "mahalanobis", "path", "precomputed", "braycurtis", "canberra"),
-    *("chebyshev", "cityblock", "correlation", "dice", "hamming", "jaccard", "jensenshannon", "minkowski"),
-    *("rogerstanimoto", "russellrao", "seuclidean", "sokalsneath", "sqeuclidean", "yule"),
+    *("chebyshev", "cityblock", "correlation", "hamming", "jensenshannon", "minkowski", "seuclidean"),
+    *("sqeuclidean", *BINARY),
 )
+OTHER_NAMES = {"l1": "manhattan", "l2": "euclidean", "nan_euclidean": "euclidean", "p": "minkowski"}
+
+
+class ScikitDistance:
+    """A distance that only scikit-learn has, or one with parameters. ``pairwise`` takes many rows at once."""
+
+    def __init__(self, metric: Metric, params: dict[str, Any]) -> None:
+        self.metric, self.params = metric, params
+        self.__name__ = str(getattr(metric, "__name__", metric))
+
+    def pairwise(self, A: Any, B: Any) -> np.ndarray:
+        return DistanceMetric.get_metric(self.metric, **self.params).pairwise(A, B)
+
+    def __call__(self, u: np.ndarray, v: np.ndarray) -> float:
+        return self.pairwise([u], [v]).item()
+
+
+def from_scikit_learn(metric: Any, p: float | None, params: dict[str, Any]) -> Metric:
+    """The distance that an estimator's ``metric``, ``p`` and ``metric_params`` describe."""
+    metric = OTHER_NAMES.get(metric, metric)
+    if metric == "minkowski":
+        params = {"p": p or 2, **params}
+        if params in ({"p": 1}, {"p": 2}):
+            return "manhattan" if params["p"] == 1 else "euclidean"
+    return metric if metric in METRICS and not params else ScikitDistance(metric, params)
+
+
+def as_points(X: Any, metric: Metric) -> Table:
+    """Check X as what this metric reads: distances or measurements."""
+    metric_name(metric)
+    return as_distances(X) if metric == "precomputed" else as_table(X)
 
 
 def metric_name(metric: Metric) -> str:
@@ -31,8 +66,6 @@ def geometry(table: Table, codes: np.ndarray, metric: Metric) -> tuple[np.ndarra
     """
     X, assigned = table.values, codes >= 0
     match metric:
-        case "precomputed":
-            _check_distance_matrix(X)
         case "manhattan":
             return X, "cityblock"
         case "mahalanobis":
@@ -42,7 +75,9 @@ def geometry(table: Table, codes: np.ndarray, metric: Metric) -> tuple[np.ndarra
             spread = X[assigned].std(axis=0, ddof=1)
             return X / np.where(spread > 0, spread, 1), "euclidean"
         case "cosine" | "correlation":
-            X = X - X[:, :1] - (X - X[:, :1]).mean(axis=1, keepdims=True) if metric == "correlation" else X
+            if metric == "correlation":
+                X = X - X[:, :1]  # so that a constant row becomes exactly zero
+                X = X - X.mean(axis=1, keepdims=True)
             length = np.linalg.norm(X, axis=1, keepdims=True)
             if (flat := assigned & (length[:, 0] == 0)).any():
                 raise ValueError(
@@ -51,11 +86,8 @@ def geometry(table: Table, codes: np.ndarray, metric: Metric) -> tuple[np.ndarra
                 )
             # For vectors of length 1, 1 - cos = |u - v|^2 / 2.
             return X / np.where(length > 0, length * np.sqrt(2), 1), "sqeuclidean"
-        case "dice" | "rogerstanimoto" | "russellrao" | "sokalsneath" | "yule":
-            if (other := ~np.isin(X, (0, 1)).all(axis=0)).any():
-                raise ValueError(
-                    f"metric={metric!r} needs 0/1 data; see column(s) {some(table.columns[other])}."
-                )
+    if metric in BINARY and (other := ~np.isin(X, (0, 1)).all(axis=0)).any():
+        raise ValueError(f"metric={metric!r} needs 0/1 data; see column(s) {some(table.columns[other])}.")
     return X, metric
 
 
@@ -65,27 +97,11 @@ def _whiten(table: Table, codes: np.ndarray) -> np.ndarray:
     freedom, d = len(residuals) - len(centroids), residuals.shape[1]
     if freedom < d:
         raise ValueError(f"The Mahalanobis distance needs n - K = {freedom} to be at least the {d} columns.")
-    spread = np.sqrt((residuals**2).sum(axis=0) / freedom)
-    spread[spread == 0] = 1
-    _, singular, axes = np.linalg.svd(residuals / spread / np.sqrt(freedom), full_matrices=False)
-    if (flat := singular < 1e-7).any():
-        columns = table.columns[abs(axes[flat]).max(axis=0) > 1e-4]
+    redundant = constant_columns(residuals)
+    if redundant.any() or (redundant := collinear_columns(residuals)).any():
         raise ValueError(
-            f"The Mahalanobis distance is undefined: within clusters, column(s) {some(columns)} are constant "
-            "or collinear. Drop the redundant ones."
+            "The Mahalanobis distance is undefined: within clusters, column(s) "
+            f"{some(table.columns[redundant])} are constant or collinear. Drop the redundant ones."
         )
-    return (table.values - centroids[0]) / spread @ (axes.T / singular)
-
-
-def _check_distance_matrix(D: np.ndarray) -> None:
-    start = 'With metric="precomputed", X must be a matrix of distances, but'
-    if D.shape[0] != D.shape[1]:
-        raise ValueError(f"{start} it is not square: its shape is {D.shape}.")
-    noise = 1e-6 * abs(D.max())  # lets float32 rounding through
-    if abs(D.diagonal()).max() > noise:
-        raise ValueError(f"{start} its diagonal is not zero. Is it a matrix of similarities?")
-    if D.min() < -noise:
-        raise ValueError(f"{start} it has negative entries, down to {D.min():.3g}.")
-    for i in range(0, len(D), 256):
-        if abs(D[i : i + 256, i:] - D[i:, i : i + 256].T).max() > noise:
-            raise ValueError(f"{start} it is not symmetric. If that is intended, pass (X + X.T) / 2.")
+    root = np.linalg.qr(residuals, mode="r") / np.sqrt(freedom)  # the covariance is root.T @ root
+    return np.linalg.solve(root.T, (table.values - centroids[0]).T).T

@@ -1,5 +1,6 @@
-"""The one seeded parallel loop, with its progress bar."""
+"""The one parallel loop, with its progress bar."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,13 +10,14 @@ from functools import cache, partial
 from typing import Any
 
 import joblib
-import numpy as np
+from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from .checks import as_count
+from .checks import as_seed  # noqa: F401
 
 WORTH_PROCESSES = 2  # seconds of work left; starting worker processes costs about one
+WARM_UP = 0.1  # seconds; a shorter run says little about the time that a task takes
 MAX_WORKERS = 8  # by default, since each worker holds its own copy of scikit-learn
 _inside_task = ContextVar("inside_task", default=False)
 _thread_pools = cache(ThreadpoolController)  # finding the BLAS and OpenMP libraries is slow
@@ -28,20 +30,12 @@ class Failure:
     reason: str
 
 
-def seeds(random_state: int | None, n: int) -> list[int]:
-    """Distinct seeds, drawn before any work is shared out so that ``n_jobs`` cannot matter."""
-    return np.random.default_rng(random_state).choice(2**31 - 1, n, replace=False).tolist()
-
-
-def as_seed(random_state: int | None) -> int:
-    """The user's seed or a fresh one, for results that record it so that they can be repeated."""
-    return seeds(None, 1)[0] if random_state is None else as_count(random_state, "random_state", least=0)
-
-
 def attempt(task: Callable[..., Any], *args: Any) -> Any:
     """``task(*args)``, or a Failure: one bad fit must not cost the others."""
     try:
         return task(*args)
+    except MemoryError:
+        raise  # it says nothing about the fit, and its rivals would win by default
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}")
 
@@ -53,6 +47,11 @@ def survivors(results: Sequence[Any], what: str) -> tuple[list[Any], dict[int, s
         first = next(iter(failures.values()))
         raise ValueError(f"{len(failures)} of {len(results)} {what} failed, too many to go on: {first}")
     return [result for result in results if not isinstance(result, Failure)], failures
+
+
+def failure_note(failures: dict[int, str]) -> str:
+    """The end of a printed result, if any of its tasks failed."""
+    return f"; {len(failures)} more failed, see .failures" if failures else ""
 
 
 @contextmanager
@@ -71,24 +70,48 @@ def _alone(task: Callable[[Any], Any], item: Any) -> Any:
         _inside_task.reset(token)
 
 
+def _in_threads(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int) -> Iterator[Any]:
+    pool = joblib.Parallel(min(n_jobs, joblib.cpu_count()), backend="threading", return_as="generator")
+    return pool(map(joblib.delayed(task), items))
+
+
+def _in_workers(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int) -> Iterator[Any]:
+    """scikit-learn's Parallel is joblib's, with the user's ``set_config`` passed on to the workers."""
+    try:
+        pool = Parallel(n_jobs, return_as="generator")
+    except ValueError:  # the multiprocessing backend can neither stream results nor pickle a local function
+        pool, task = Parallel(n_jobs), joblib.wrap_non_picklable_objects(task)
+    return pool(map(delayed(task), items))
+
+
 def _share_out(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int | None, threads: bool) -> Any:
-    backend, configured = joblib.parallel.get_active_backend()
-    if not threads and not isinstance(backend, joblib.parallel.LokyBackend):
-        configured = configured or -1  # the user chose a backend, such as Dask
-    n_jobs = configured if n_jobs is None else n_jobs
+    configured = joblib.effective_n_jobs(None)  # above 1 only inside the user's joblib.parallel_config
+    if n_jobs is None and configured > 1:
+        n_jobs = configured
     done, start = 0, time.perf_counter()
     while n_jobs is None and not threads and done < len(items):
         yield task(items[done])
         done, elapsed = done + 1, time.perf_counter() - start
-        if elapsed > 0.1 and elapsed / done * (len(items) - done) > WORTH_PROCESSES:
+        if elapsed > WARM_UP and elapsed / done * (len(items) - done) > WORTH_PROCESSES:
             break
-    if len(items) - done < 2:
+    if n_jobs is None:
+        n_jobs = min(joblib.cpu_count(), MAX_WORKERS)
+    if n_jobs == 1 or len(items) - done < 2:
         yield from map(task, items[done:])
-        return
-    n_jobs = min(joblib.cpu_count(), MAX_WORKERS) if n_jobs is None else n_jobs
-    return_as = "generator" if threads or backend.supports_return_generator else "list"
-    pool = joblib.Parallel(n_jobs, backend="threading" if threads else None, return_as=return_as)
-    yield from pool(map(joblib.delayed(task), items[done:]))
+    else:
+        yield from (_in_threads if threads else _in_workers)(task, items[done:], n_jobs)
+
+
+class _NotebookLine:
+    """Where tqdm writes in a notebook: an output that empties at the end, where stderr would stay red."""
+
+    output: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        self.output = self.output or display({}, raw=True, display_id=True)
+        self.output.update({"text/plain": text.strip()} if text.strip() else {}, raw=True)
 
 
 def run_all(
@@ -104,4 +127,5 @@ def run_all(
         return
     with one_thread():
         results = _share_out(partial(_alone, task), items, n_jobs, threads)
-        yield from tqdm(results, desc=label, total=len(items), delay=2, leave=False)
+        line = _NotebookLine() if type(sys.stderr).__module__.startswith("ipykernel") else None
+        yield from tqdm(results, desc=label, total=len(items), delay=2, leave=False, file=line)

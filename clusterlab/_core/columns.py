@@ -1,0 +1,30 @@
+"""Columns that add nothing: constant ones, and those that the others determine."""
+
+import numpy as np
+
+FLAT = 1e-6  # an axis this much shorter than the longest is rounding error, even in single precision
+FLAT_NEARBY = 0.02  # the same among a few close rows, whose spread is far smaller
+
+
+def constant_columns(X: np.ndarray) -> np.ndarray:
+    """Which columns hold one value, give or take the last binary digits (0.3 and 0.1 + 0.2)."""
+    return np.ptp(X, axis=0) <= 4 * np.spacing(abs(X).max(axis=0))
+
+
+def _axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lengths and directions of the principal axes."""
+    return np.linalg.svd(np.linalg.qr(Z - Z.mean(axis=0), mode="r"))[1:]
+
+
+def collinear_columns(X: np.ndarray) -> np.ndarray:
+    """Which columns, none of them constant, are linear functions of one another: all, if rows are few."""
+    n, d = X.shape
+    if n <= d:
+        return np.ones(d, dtype=bool)
+    Z = (X - X[0]) / X.std(axis=0)
+    lengths, axes = _axes(Z)
+    involved = abs(axes[lengths < FLAT * lengths[0]]).sum(axis=0) > np.sqrt(FLAT)
+    # Tight groups far apart also lie on a line, until seen from close by.
+    nearby = np.linalg.norm(Z, axis=1).argsort()[: 3 * d + 3]
+    lengths, _ = _axes(Z[nearby])
+    return involved & (lengths[-1] <= FLAT_NEARBY * lengths[0])
