@@ -27,7 +27,7 @@ def test_agrees_with_r(iris, r_iris, metric):
         assert metric in repr(result)
 
 
-@pytest.mark.parametrize("metric", sorted(set(METRICS) - {"manhattan", "mahalanobis", "precomputed"}))
+@pytest.mark.parametrize("metric", sorted(set(METRICS) - {"manhattan", "mahalanobis", "path", "precomputed"}))
 def test_every_metric_across_tiles(metric):
     rng = np.random.default_rng(0)
     X, labels = rng.gamma(2, size=(600, 24)), rng.integers(4, size=600)

@@ -45,7 +45,7 @@ def split(estimator: Any) -> tuple[list[Any], Any]:
 
 def transforms(estimator: Any) -> bool:
     """Whether the estimator is a Pipeline that transforms the data before clustering it."""
-    return bool(split(estimator)[0])
+    return isinstance(estimator, Pipeline) and bool(split(estimator)[0])
 
 
 def takes_distances(estimator: Any) -> bool:
