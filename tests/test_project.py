@@ -22,7 +22,7 @@ def functions(module):
 
 def test_the_conda_environment_matches_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    groups = [project["project"]["dependencies"], project["dependency-groups"]["dev"]]
+    groups = [project["project"]["dependencies"], project["dependency-groups"]["test"]]
     groups += project["project"]["optional-dependencies"].values()
     wanted = [name for group in groups for name in group if not name.startswith("clusterlab")]
     wanted += [f"python{project['project']['requires-python']}", "pip"]

@@ -3,31 +3,50 @@ name: Test
 on:
   push:
   pull_request:
-  schedule:
-    - cron: "17 5 1 * *" # monthly, to notice a library release that breaks a lesson
   workflow_dispatch:
 
 permissions:
   contents: read
 
 jobs:
-  uv:
+  linux:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - name: Take the newest libraries
-        if: github.event_name == 'schedule'
-        run: python -m pip install -q uv && python -m uv lock --upgrade
       - run: bash .ci/run
+
+  systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: astral-sh/setup-uv@v7
+        with:
+          python-version: "3.12"
+      - run: uv run --locked pytest
+
+  versions:
+    strategy:
+      fail-fast: false
+      matrix:
+        versions: [colab, lowest]
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - uses: astral-sh/setup-uv@v7
+      - run: bash .ci/versions ${{ matrix.versions }}
 
   conda:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
         with:
           environment-file: environment.yml
       - run: pytest
