@@ -1,44 +1,51 @@
-"""Gaussian mixtures, compared by BIC and ICL (lesson 06)."""
+"""Gaussian mixtures, compared by BIC and ICL (lesson 06). EM itself is in ``_core/em.py``."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._core.checks import Table, as_count, as_ks, as_table, check_option, some
-from ._core.em import Fit, Search
-from ._core.parallel import Failure, as_seed, attempt, one_thread, run_all
+from ._core.checks import Seed, Table, as_count, as_ks, as_seed, as_table, at_edge, check_option, some
+from ._core.em import e_step
+from ._core.gaussians import Fit, Rows
+from ._core.parallel import one_thread, run_all
+from ._core.search import NoFit, Search
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 NEAR_TIE = 2  # points of BIC or ICL
+FEWEST_ROWS = 15  # with fewer, BIC finds several components in most samples of plain noise
+TOO_FEW_ROWS = f"undefined: under {FEWEST_ROWS} rows are too few to say how many components there are"
+COLUMNS = ["k", "covariance_type", "loglik", "n_parameters", "bic", "icl", "status"]
+
+
+def bic(loglik: float, n_parameters: int, n_rows: int) -> float:
+    """The misfit, plus a charge for each parameter."""
+    return float(-2 * loglik + n_parameters * np.log(n_rows))
+
+
+def icl(bic: float, posteriors: np.ndarray) -> float:
+    """BIC, plus a charge for the doubt about each row's label."""
+    return float(bic - 2 * np.log(posteriors.max(axis=1)).sum())
 
 
 def count_parameters(k: int, d: int, covariance_type: str) -> int:
     """K - 1 weights, K d means, and the free entries of the covariances."""
     matrix = d * (d + 1) // 2
-    return (
-        k - 1 + k * d + {"full": k * matrix, "tied": matrix, "diag": k * d, "spherical": k}[covariance_type]
-    )
-
-
-def _same_as(k: int, d: int, covariance_type: str) -> str:
-    """With one component or one column, some covariance types are the full model by another name."""
-    return "full" if (k == 1 if covariance_type == "tied" else d == 1) else covariance_type
+    covariances = {"full": k * matrix, "tied": matrix, "diag": k * d, "spherical": k}
+    return k - 1 + k * d + covariances[covariance_type]
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
     """One fitted mixture, in the data's units, with its components in the order of their means.
 
-    ``weights`` has shape (K,), ``means`` (K, d) and ``covariances`` (K, d, d) for every covariance type.
+    It has its row of the table as attributes: ``k``, ``covariance_type``, ``loglik``, ``n_parameters``,
+    ``bic``, ``icl`` and ``status``.
     """
 
     k: int
@@ -48,11 +55,29 @@ class Mixture:
     bic: float
     icl: float
     status: str
-    weights: np.ndarray = field(repr=False)
-    means: np.ndarray = field(repr=False)
-    covariances: np.ndarray = field(repr=False)
+    _fit: Fit = field(repr=False)  # to (X - centre) / scale
+    _centre: np.ndarray = field(repr=False)
+    _scale: np.ndarray = field(repr=False)
     _data: Table = field(repr=False)
     _seed: int = field(repr=False)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Each component's share of the rows."""
+        return self._fit.weights[0]
+
+    @property
+    def means(self) -> np.ndarray:
+        """The K x d means."""
+        return self._fit.means[0] * self._scale + self._centre
+
+    @cached_property
+    def covariances(self) -> np.ndarray:
+        """The K x d x d covariances, whatever their type. They are built only when asked for."""
+        matrices, d = self._fit.covariances[0], len(self._scale)
+        if matrices.ndim == 2:
+            matrices = matrices[:, None] * np.eye(d)
+        return np.broadcast_to(matrices, (self.k, d, d)) * np.outer(self._scale, self._scale)
 
     @cached_property
     def posteriors(self) -> np.ndarray:
@@ -71,19 +96,20 @@ class Mixture:
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Posterior probabilities for any rows."""
-        return self._evaluate(X)[1]
+        return self._evaluate(X)[1][0].T
 
     def log_density(self, X: Any) -> np.ndarray:
         """The log of the mixture's density at any rows."""
-        return self._evaluate(X)[0]
+        return self._evaluate(X)[0][0] - np.log(self._scale).sum()
 
     def _evaluate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         table, fitted = as_table(X), self._data.columns
-        named = not any(isinstance(names, pd.RangeIndex) for names in (table.columns, fitted))
-        renamed = named and len(fitted) > 1 and not table.columns.equals(fitted)
+        unnamed = isinstance(table.columns, pd.RangeIndex) or isinstance(fitted, pd.RangeIndex)
+        renamed = not unnamed and len(fitted) > 1 and not table.columns.equals(fitted)
         if renamed or len(table.columns) != len(fitted):
             raise ValueError(f"X has columns {some(table.columns)}; pass the fitted ones, {some(fitted)}.")
-        return Fit(self.weights, self.means, self.covariances).evaluate(table.values)
+        kind = "diag" if self._fit.covariances.ndim == 3 else "full"
+        return e_step(Rows((table.values - self._centre) / self._scale, kind), self._fit)
 
     def __repr__(self) -> str:
         return (
@@ -94,10 +120,21 @@ class Mixture:
 
 @dataclass(frozen=True, eq=False)
 class Mixtures:
-    """Every candidate's row in ``table``; ``spread`` gives the step of each coarsely rounded column."""
+    """The candidates that :func:`fit_mixtures` compared.
+
+    Attributes
+    ----------
+    table
+        A row for each candidate, with its scores and its ``status``.
+    spread
+        The columns whose ties were spread before fitting, each with the width used.
+    n_copies
+        How many rows were copies of other rows. They are labelled, but neither fitted nor scored.
+    """
 
     table: pd.DataFrame
     spread: dict[Any, float]
+    n_copies: int
     _models: dict[tuple[int, str], Mixture]
 
     def model(self, k: int, covariance_type: str) -> Mixture:
@@ -110,75 +147,94 @@ class Mixtures:
 
     def best(self, criterion: str = "bic") -> Mixture:
         """The sound fit with the lowest ``"bic"`` or ``"icl"``."""
-        return self.model(*self.near_ties(criterion).iloc[0][["k", "covariance_type"]])
+        check_option(criterion, "criterion", ("bic", "icl"))
+        return min(self._models.values(), key=lambda model: getattr(model, criterion))
 
     def near_ties(self, criterion: str = "bic") -> pd.DataFrame:
         """The winner's row, then those of its rivals within 2 points. A model under two names counts once."""
-        check_option(criterion, "criterion", ("bic", "icl"))
-        sound = self.table[self.table["status"] == "ok"].sort_values(criterion, kind="stable")
-        sound = sound.drop_duplicates(["k", "n_parameters", "loglik"])
-        return sound[sound[criterion] <= sound[criterion].min() + NEAR_TIE]
+        lowest = getattr(self.best(criterion), criterion)
+        near = self.table[self.table[criterion] <= lowest + NEAR_TIE]
+        return near.sort_values(criterion, kind="stable").drop_duplicates(["k", "n_parameters", "loglik"])
 
     @property
     def at_edge(self) -> bool:
         """Whether BIC chose the largest K tried, or the smallest when that is above 1."""
-        k, ks = self.best().k, self.table["k"]
-        return bool(k == ks.max() or k == ks.min() > 1)
+        return at_edge(self.best().k, self.table["k"])
+
+    @property
+    def too_few_rows(self) -> bool:
+        """Whether one component won only because there were too few rows to try more."""
+        return TOO_FEW_ROWS in self.table["status"].values
+
+    def joined(self, other: "Mixtures") -> "Mixtures":
+        """These candidates and ``other``'s, which has further values of K on the same rows."""
+        table = pd.concat([self.table, other.table], ignore_index=True)
+        return replace(self, table=table, _models=self._models | other._models)
+
+    def in_units(self, centre: np.ndarray, scale: np.ndarray) -> "Mixtures":
+        """Fits to ``(X - centre) / scale`` as models that describe and read X. The scores stay."""
+        data = self.best()._data
+        data = replace(data, values=data.values * scale + centre)
+        models = {
+            key: replace(
+                model, _centre=model._centre * scale + centre, _scale=model._scale * scale, _data=data
+            )
+            for key, model in self._models.items()
+        }
+        return replace(self, _models=models)
 
     def __repr__(self) -> str:
-        ties = [
-            f"K = {row.k}, {row.covariance_type} ({row.bic:.1f})" for row in self.near_ties().itertuples()
-        ]
-        icl, faults = self.best("icl"), self.table["status"][self.table["status"] != "ok"]
-        lines = [f"Lowest BIC of {len(self.table)} mixtures: {ties[0]}"]
-        lines += [f"Lowest ICL: K = {icl.k}, {icl.covariance_type} ({icl.icl:.1f})"]
-        if ties[1:]:
-            lines += [f"Within {NEAR_TIE} BIC points: {'; '.join(ties[1:])}"]
+        ties = self.near_ties().itertuples()
+        winner, *rivals = (f"K = {row.k}, {row.covariance_type} ({row.bic:.1f})" for row in ties)
+        clearest = self.best("icl")
+        lines = [f"Lowest BIC of {len(self.table)} mixtures: {winner}"]
+        lines.append(f"Lowest ICL: K = {clearest.k}, {clearest.covariance_type} ({clearest.icl:.1f})")
+        if rivals:
+            lines.append(f"Within {NEAR_TIE} BIC points: {'; '.join(rivals)}")
         if self.at_edge:
-            lines += ["BIC's choice is at the edge of the range of K: widen ks."]
+            lines.append("BIC's choice is at the edge of the range of K: widen ks.")
         if self.spread:
-            lines += [f"Ties in coarse column(s) {some(self.spread)} were spread over the rounding step."]
-        lines += [f"{count} left out, {why}" for why, count in sorted(faults.value_counts().items())]
+            lines.append(f"Ties in column(s) {some(self.spread)} were spread before fitting.")
+        if self.n_copies:
+            lines.append(f"{self.n_copies:,} rows are copies of others, and were not counted.")
+        faults = self.table.query("status != 'ok'").groupby("status").size()
+        lines += [f"{count} left out, {why}" for why, count in faults.items()]
         return "\n".join(lines)
 
 
-def _fit_one(data: Table, search: Search, k: int, kind: str, starts: dict) -> Mixture | str:
-    """One scored mixture, or the reason why there is none."""
-    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
-        warnings.simplefilter("ignore", ConvergenceWarning)  # short runs are meant to stop early
-        fit = search.fit(k, kind, starts)
-    if isinstance(fit, str):
-        return fit
-    n, d = data.values.shape
-    log_density, tau = fit.evaluate(data.values)
-    loglik = float((fit.evaluate(search.values)[0] if search.spread else log_density).sum())
-    p = count_parameters(k, d, kind)
-    bic = float(-2 * loglik + p * np.log(n))
-    icl = float(bic - 2 * np.log(tau.max(axis=1)).sum())
-    parameters = fit.weights, fit.means, fit.covariances
-    return Mixture(k, kind, loglik, p, bic, icl, fit.status, *parameters, data, search.seed)
+def _fit_one(search: Search, k: int, covariance_type: str) -> Mixture:
+    """One scored candidate. Raises NoFit, with the reason, if it has no sound fit."""
+    fit, loglik, posteriors = search.run(k, covariance_type)
+    n, d = search.values.shape
+    p = count_parameters(k, d, covariance_type)
+    score = bic(loglik, p, n)
+    return Mixture(
+        k,
+        covariance_type,
+        loglik=loglik,
+        n_parameters=p,
+        bic=score,
+        icl=icl(score, posteriors),
+        status="ok",
+        _fit=fit,
+        _centre=search.centre,
+        _scale=search.scale(covariance_type),
+        _data=search.table,
+        _seed=search.seed,
+    )
 
 
-def _fit_k(data: Table, search: Search, kinds: list[str], k: int) -> list[Mixture | str]:
-    """One K's candidates, which share their starts."""
-    starts: dict = {}
-    fit = cache(lambda kind: attempt(_fit_one, data, search, k, kind, starts))
-    results = []
+def _fit_k(search: Search, kinds: list[str], comparing: bool, k: int) -> list[Mixture | str]:
+    """One K's candidates, or for each the reason why it has no fit."""
+    if comparing and k > 1 and len(search.values) < FEWEST_ROWS:
+        return [TOO_FEW_ROWS] * len(kinds)
+    results: list[Mixture | str] = []
     for kind in kinds:
-        result = fit(_same_as(k, len(data.columns), kind))
-        if isinstance(result, Mixture):
-            result = replace(result, covariance_type=kind)
-        results.append(f"failed: {result.reason}" if isinstance(result, Failure) else result)
+        try:
+            results.append(_fit_one(search, k, kind))
+        except NoFit as reason:
+            results.append(str(reason))
     return results
-
-
-def _prepare(X: Any, random_state: int | None) -> tuple[Table, Search]:
-    table = as_table(X)
-    # Posteriors are computed on demand, so they need rows that the caller cannot change later.
-    table = Table(table.values.copy(), table.index, table.columns, table.indexed)
-    seed = as_seed(random_state)
-    with one_thread():
-        return table, Search(table, seed)
 
 
 def fit_mixtures(
@@ -186,7 +242,7 @@ def fit_mixtures(
     ks: Iterable[int] = range(1, 10),
     *,
     covariance_types: str | Iterable[str] = COVARIANCE_TYPES,
-    random_state: int | None = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Mixtures:
     r"""Fit a Gaussian mixture for each K and covariance type, and score it. Lower is better.
@@ -194,9 +250,28 @@ def fit_mixtures(
     .. math:: \text{BIC} = -2 \log L + p \log n, \quad
         \text{ICL} = \text{BIC} - 2 \sum_i \log \max_k \tau_{ik}
 
-    Each fit is the best of many starts. One that collapsed, failed or did not converge keeps its row in
-    ``.table``, with the reason as its ``status``, and never wins. Coarsely rounded columns are spread over
-    their rounding step before fitting, and listed in ``.spread``.
+    Each fit is the best of many starts. A candidate with no sound fit keeps its row in ``.table``, with the
+    reason as its ``status``, and never wins. Before fitting, copied rows are set aside, and the ties of
+    coarsely rounded columns and of heaps are spread.
+
+    Parameters
+    ----------
+    X
+        A table of numbers with at most 5,000 columns, none of them constant.
+    ks
+        The numbers of components to try.
+    covariance_types
+        One or more of ``"full"``, ``"tied"``, ``"diag"`` and ``"spherical"``. The first two refuse columns
+        that are collinear, such as a total beside its parts.
+    random_state
+        A seed, a NumPy Generator, or None for a fresh seed.
+    n_jobs
+        The number of worker processes. By default they are used only for a long job.
+
+    Returns
+    -------
+    Mixtures
+        The table of scores, and every fitted :class:`~clusterlab.mixtures.Mixture`.
 
     Examples
     --------
@@ -209,53 +284,65 @@ def fit_mixtures(
     kinds = [covariance_types] if isinstance(covariance_types, str) else list(dict.fromkeys(covariance_types))
     for kind in kinds or [""]:
         check_option(kind, "Each of covariance_types", COVARIANCE_TYPES)
-    data, search = _prepare(X, random_state)
+    with one_thread():
+        search = Search(as_table(X), kinds, as_seed(random_state))
+    task = partial(_fit_k, search, kinds, len(ks) > 1)
     rows, models = [], {}
-    task = partial(_fit_k, data, search, kinds)
     for k, fits in zip(ks, run_all(task, ks, "mixtures", n_jobs), strict=True):
         for kind, fit in zip(kinds, fits, strict=True):
             if isinstance(fit, str):
-                rows.append(
-                    (k, kind, np.nan, count_parameters(k, len(data.columns), kind), np.nan, np.nan, fit)
-                )
+                p = count_parameters(k, len(search.centre), kind)
+                rows.append([k, kind, np.nan, p, np.nan, np.nan, fit])
             else:
-                rows.append((k, kind, fit.loglik, fit.n_parameters, fit.bic, fit.icl, fit.status))
-                models[k, kind] = fit
-    table = pd.DataFrame(
-        rows, columns=["k", "covariance_type", "loglik", "n_parameters", "bic", "icl", "status"]
-    )
-    if not (table["status"] == "ok").any():
+                rows.append([getattr(fit, name) for name in COLUMNS])
+                models[k, kind] = replace(fit, _data=search.table)  # one table, not each worker's copy
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    if not models:
         raise ValueError(
             f"No candidate has a sound fit: {some(table['status'].unique())}. "
             "Try smaller ks or other covariance_types."
         )
-    return Mixtures(table, search.spread, models)
+    return Mixtures(table, search.spread, search.n_copies, models)
 
 
 class MixtureClusterer(ClusterMixin, BaseEstimator):
-    """One candidate of :func:`fit_mixtures` as a scikit-learn clusterer; ``mixture_`` is the fit."""
+    """One candidate of :func:`fit_mixtures` as a scikit-learn clusterer.
 
-    def __init__(self, n_components: int = 1, covariance_type: str = "full", random_state: int | None = 0):
+    Parameters
+    ----------
+    n_components, covariance_type, random_state
+        One K, one covariance type and the seed, as in :func:`fit_mixtures`.
+
+    Attributes
+    ----------
+    mixture_
+        The fitted :class:`Mixture`.
+    labels_
+        Each row's most probable component.
+    """
+
+    def __init__(self, n_components: int = 1, covariance_type: str = "full", random_state: Seed = 0):
         self.n_components = n_components
         self.covariance_type = covariance_type
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Search afresh for the best fit. Raises ValueError if none is sound."""
-        k = as_count(self.n_components, "n_components")
-        check_option(self.covariance_type, "covariance_type", COVARIANCE_TYPES)
+        k, kind = as_count(self.n_components, "n_components"), self.covariance_type
+        check_option(kind, "covariance_type", COVARIANCE_TYPES)
+        table = as_table(validate_data(self, X, ensure_min_samples=2))
         with one_thread():
-            (fit,) = _fit_k(*_prepare(X, self.random_state), [self.covariance_type], k)
-        if isinstance(fit, str) or fit.status != "ok":
-            reason = fit if isinstance(fit, str) else fit.status
-            raise ValueError(f"No sound fit with {k} {self.covariance_type} component(s) ({reason}).")
-        self.mixture_, self.labels_ = fit, fit.labels
+            try:
+                self.mixture_ = _fit_one(Search(table, [kind], as_seed(self.random_state)), k, kind)
+            except NoFit as reason:
+                raise ValueError(f"No sound fit with {k} {kind} component(s) ({reason}).") from None
+            self.labels_ = self.mixture_.labels
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Posterior probabilities for any rows."""
         check_is_fitted(self)
-        return self.mixture_.predict_proba(X)
+        return self.mixture_.predict_proba(validate_data(self, X, reset=False))
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most probable component."""

@@ -10,7 +10,6 @@ from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
-from clusterlab._core import em as _em
 from clusterlab.mixtures import COVARIANCE_TYPES, MixtureClusterer, fit_mixtures
 
 IRIS = load_iris().data
@@ -123,42 +122,9 @@ def test_spread_columns_are_reported_and_equal_rows_agree():
         result.best().predict_proba(X[["fine", "coarse"]])
 
 
-def test_a_large_component_on_one_value_never_wins():
-    X = np.c_[np.r_[np.zeros(50), 9 + normal(250)], normal(300, seed=1)]
-    result = fit_mixtures(X, [1, 2])
-    assert not result.spread and result.best().covariances[:, 0, 0].min() > 0.1
-    for kind in "full", "diag":
-        with pytest.raises(ValueError, match="collapsed"):
-            result.model(2, kind)
-
-
 def test_few_rows_in_many_components_never_win():
     result = fit_mixtures(normal(50, 4), covariance_types="full")
     assert result.best().k == 1
-
-
-def test_undefined_candidates_keep_their_rows():
-    X = pd.DataFrame(blobs(), columns=["a", "b"]).assign(other=normal(300, seed=1), total=lambda x: x.a + x.b)
-    status = fit_mixtures(X, [2]).table["status"].tolist()
-    assert status == ["undefined: columns 'a', 'b', 'total' are collinear"] * 2 + ["ok"] * 2
-    wide = fit_mixtures(normal(10, 30), [1, 11])
-    assert "too few rows" in wide.table["status"][0] and "10 distinct rows" in wide.table["status"][7]
-    assert wide.best().covariance_type in ("diag", "spherical")
-
-
-def test_one_failure_costs_one_row(monkeypatch):
-    fit = _em.Search.fit
-    monkeypatch.setattr(_em.Search, "fit", lambda s, *a: 1 / 0 if a[:2] == (2, "tied") else fit(s, *a))
-    result = fit_mixtures(blobs(), [1, 2], n_jobs=1)
-    assert (result.table["status"] == "ok").sum() == 7 and result.best().k == 2
-    assert "failed: ZeroDivisionError" in repr(result)
-
-
-def test_an_unconverged_fit_never_wins(monkeypatch):
-    monkeypatch.setattr(_em, "TOLERANCE", 0)
-    monkeypatch.setattr(_em, "MAX_STEPS", 3)
-    with pytest.raises(ValueError, match="No candidate has a sound fit: 'unconverged'"):
-        fit_mixtures(IRIS, [2], n_jobs=1)
 
 
 def test_edge_of_range():

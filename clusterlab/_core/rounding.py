@@ -1,22 +1,56 @@
-"""Undo rounding, which would give a mixture a component, and the valley test a peak, on every value."""
+"""Undo rounding and heaping, which would give a mixture a collapsed component on every tied value."""
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-COARSE = 0.1  # a column is coarse when more than this share of its pairs of rows are tied
-SWEEPS = 2
+COARSE = 0.1  # tied share of a column's pairs of rows: a five-point scale is above it, and iris below
+EMPTY = 1.75  # steps; a wider gap between two values has an empty step in it
+DIP = 3  # standard errors by which a histogram must dip to have two humps
+HEAP_ROWS = 10  # a heap has at least this many rows,
+HEAP_SHARE = 0.05  # and this share of all rows,
+HEAP_HEIGHT = 8  # and this many times the rows of each value beside it (iris has a value with 4 times)
+HEAP_WIDTH = 0.05  # of the column's standard deviation
+SWEEPS = 2  # of dealing; more change nothing on surveys of one trait
 
 
 def _tied_share(counts: np.ndarray) -> float:
-    n = counts.sum()
-    return float(counts @ (counts - 1) / (n * (n - 1))) if n > 1 else 1.0
+    """The share of pairs of rows that are tied, leaving out the commonest value if that makes it less."""
+    shares = [c @ (c - 1) / max(c.sum() * (c.sum() - 1), 1) for c in (counts, np.sort(counts)[:-1])]
+    return min(shares)
 
 
-def _dips(counts: np.ndarray) -> np.ndarray:
-    """Where a histogram has a low point at least three standard errors below the peaks on both sides."""
-    rim = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    lowest = (counts < np.roll(counts, 1)) & (counts <= np.roll(counts, -1))
-    return lowest & (rim - counts > 3 * np.sqrt(rim + counts))
+def _step(values: np.ndarray, counts: np.ndarray) -> float:
+    """The usual gap between neighbouring values, where the rows are."""
+    gaps, crowds = np.diff(values), np.minimum(counts[1:], counts[:-1])
+    return np.sort(gaps.repeat(crowds))[int(0.4 * crowds.sum())]  # below the median, as some steps are empty
+
+
+def _humps(values: np.ndarray, counts: np.ndarray, step: float) -> list[np.ndarray]:
+    """The sorted rows, cut at each empty step and within each clear dip of their histogram."""
+    parted = np.diff(values) > EMPTY * step
+    cuts = counts.cumsum()[:-1][parted].tolist()
+    for i in np.flatnonzero(~parted[1:] & ~parted[:-1]) + 1:
+        left, low, right = counts[i - 1 : i + 2]
+        rim = min(counts[:i].max(), counts[i:].max())
+        if left > low <= right and rim - low > DIP * np.sqrt(rim + low):
+            cuts.append(counts[:i].sum() + low * left // (left + right))
+    return np.split(values.repeat(counts), np.unique(cuts).astype(int))
+
+
+def _bell(hump: np.ndarray, step: float) -> np.ndarray:
+    """Stand-ins for sorted, rounded rows: a bell curve, stretched to give each value its own count.
+
+    Filling the steps evenly would leave a staircase, and BIC would buy components for its corners.
+    """
+    n = len(hump)
+    scores = ndtri((np.arange(n) + 0.5) / n)
+    changes = np.flatnonzero(np.diff(hump)) + 1
+    if len(changes) == 0:
+        return hump + scores * step / np.sqrt(12)  # the standard deviation of rounding
+    borders, at = (hump[changes - 1] + hump[changes]) / 2, ndtri(changes / n)
+    sd = np.ptp(borders) / np.ptp(at) if len(changes) > 1 else step / 2
+    beyond = scores - scores.clip(at[0], at[-1])  # the end values also stand for everything past them
+    return np.interp(scores, at, borders) + sd * beyond
 
 
 def _quantile(u: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -25,69 +59,56 @@ def _quantile(u: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.clip(side * ndtri((1 - u) * ndtr(side * low) + u * ndtr(side * high)), low, high)
 
 
-def _spread(values: np.ndarray, counts: np.ndarray, step: float) -> np.ndarray:
-    """Sorted stand-ins for the rows: each value's rows fill its step, following a bell curve.
+def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np.random.Generator) -> None:
+    """Deal each value's stand-ins among its rows again, in the order that the other columns predict.
 
-    Filling the steps evenly would leave a staircase, and BIC would buy components for its corners.
-    The two end values of a scale also stand for everything beyond them.
+    Dealt blindly, they bend the relation between columns, and BIC cuts a survey of one trait into groups.
     """
-    parted = np.diff(values) > 1.75 * step
-    reach = np.where(parted, step, np.diff(values)) / 2
-    low, high = np.append(-np.inf, values[1:] - reach), np.append(values[:-1] + reach, np.inf)
-    # Each hump of the histogram gets its own curve. Humps end at an empty step, or share a dip's rows.
-    dips = _dips(counts) & ~np.append(parted, True) & ~np.append(True, parted)
-    left = np.where(dips, counts * np.roll(counts, 1) // (np.roll(counts, 1) + np.roll(counts, -1)), 0)
-    halves = np.column_stack([left, counts - left]).ravel()
-    humps = np.column_stack([np.append(False, parted), dips]).ravel().cumsum()[halves > 0]
-    counts, values, low, high = halves[halves > 0], *(x.repeat(2)[halves > 0] for x in (values, low, high))
-    share = counts / np.bincount(humps, counts)[humps]
-    points = values + step * np.array([[-0.3], [0.3]])
-    grid = (np.arange(50)[:, None] + 0.5) / 50
-    for _ in range(10):  # fit each hump's curve to the points that the last curve gave
-        mean = np.bincount(humps, share * points.mean(axis=0))[humps]
-        sd = np.sqrt(np.bincount(humps, share * ((points - mean) ** 2).mean(axis=0)))[humps]
-        a, b = (low - mean) / sd, (high - mean) / sd
-        points = mean + sd * _quantile(grid, a, b)
-    u = np.concatenate([(np.arange(count) + 0.5) / count for count in counts])
-    return np.sort(mean.repeat(counts) + sd.repeat(counts) * _quantile(u, a.repeat(counts), b.repeat(counts)))
-
-
-def _grid(column: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, bool]:
-    """A column's distinct values, their counts, its rounding step (0 if none), and if it is coarse."""
-    ordered = np.sort(column)
-    noise = 4 * np.spacing(np.abs(column).max())  # 0.1 + 0.2 is tied with 0.3
-    first = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > noise)
-    values, counts = ordered[first], np.diff(first, append=len(column))
-    # One heap, such as many zeros among exact measurements, is not rounding.
-    ties = min(_tied_share(counts), _tied_share(np.delete(counts, counts.argmax())))
-    if len(values) < 2 or ties <= COARSE and len(values) >= len(column) / 2:
-        return values, counts, 0.0, False
-    gaps, crowds = np.diff(values), np.minimum(counts[1:], counts[:-1])
-    return values, counts, float(np.quantile(gaps, 0.4, weights=crowds, method="inverted_cdf")), ties > COARSE
+    n, d = spread.shape
+    Z = (spread - spread.mean(axis=0)) / spread.std(axis=0)
+    precision = np.linalg.inv(Z.T @ Z / n + 0.01 * np.eye(d))  # the ridge copes with repeated columns
+    for j in columns:
+        expected = Z[:, j] - Z @ precision[j] / precision[j, j]
+        error = precision[j, j] ** -0.5
+        points, ordered = np.sort(Z[:, j]), np.sort(recorded[:, j])
+        low = points[ordered.searchsorted(recorded[:, j])]
+        high = points[ordered.searchsorted(recorded[:, j], side="right") - 1]
+        draws = _quantile(rng.random(n), (low - expected) / error, (high - expected) / error)
+        order = (expected + error * draws).argsort()
+        spread[order, j], Z[order, j] = np.sort(spread[:, j]), points
 
 
 def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values to fit, each column's rounding step, and which columns were spread over theirs."""
-    values, counts, steps, coarse = zip(*map(_grid, X.T), strict=True)
-    result, columns = X.copy(order="F"), {}
-    for j in np.flatnonzero(coarse):
-        points = values[j][0] + _spread(values[j] - values[j][0], counts[j], steps[j])
-        cells = np.searchsorted(values[j], X[:, j], side="right") - 1
-        result[(cells + rng.random(len(X)) / 2).argsort(), j] = points
-        columns[j] = cells, points
-    # Deal each value's points again, as the other columns predict. Dealt blindly, they would bend the
-    # relation between columns, and BIC would cut a survey with one underlying trait into groups.
-    for _ in range(SWEEPS * (len(columns) > 0 and 1 < X.shape[1] < len(X) / 2)):
-        centre, sd = result.mean(axis=0), result.std(axis=0)
-        Z = (result - centre) / sd
-        precision = np.linalg.inv(Z.T @ Z / len(Z) + 0.01 * np.eye(X.shape[1]))
-        for j, (cells, points) in columns.items():
-            expected, error = Z[:, j] - Z @ precision[j] / precision[j, j], precision[j, j] ** -0.5
-            z, ends = (points - centre[j]) / sd[j], counts[j].cumsum()
-            low, high = ((z[at][cells] - expected) / error for at in (ends - counts[j], ends - 1))
-            order = (expected + error * _quantile(rng.random(len(X)), low, high)).argsort()
-            result[order, j], Z[order, j] = points, z
-    return result, np.array(steps), np.array(coarse)
+    """The values to fit, the step of each column left finely rounded, and the width of each that was spread."""
+    n, d = X.shape
+    ordered = np.sort(X, axis=0)
+    is_new = np.diff(ordered, axis=0, prepend=-np.inf) > 4 * np.spacing(
+        abs(X).max(axis=0)
+    )  # 0.1 + 0.2 is 0.3
+    result, recorded = X.copy(order="F"), X.copy(order="F")
+    steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)
+    for j in np.flatnonzero(~is_new.all(axis=0)):
+        values = ordered[is_new[:, j], j]
+        recorded[:, j] = cells = values.searchsorted(X[:, j], side="right") - 1
+        counts = np.bincount(cells)
+        # One heap, such as many zeros among exact measurements, is not rounding.
+        coarse[j] = min(_tied_share(counts), _tied_share(np.sort(counts)[:-1])) > COARSE
+        if coarse[j]:
+            widths[j] = step = _step(values, counts)
+            points = np.concatenate([_bell(hump, step) for hump in _humps(values, counts, step)])
+            result[np.lexsort([rng.random(n), cells]), j] = np.sort(points)
+            continue
+        beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
+        heaped = (counts >= np.maximum(HEAP_HEIGHT * beside, max(HEAP_ROWS, HEAP_SHARE * n)))[cells]
+        if len(values) < (n - heaped.sum()) / 2:
+            steps[j] = _step(values, counts)
+        if heaped.any():
+            widths[j] = max(HEAP_WIDTH * X[:, j].std(), steps[j] / 2)
+            result[heaped, j] += rng.normal(0, widths[j], heaped.sum())
+    if coarse.any() and 1 < d < n / 2:  # with more columns, their relations are too uncertain to use
+        for _ in range(SWEEPS):
+            _deal(result, recorded, np.flatnonzero(coarse), rng)
+    return result, steps, widths
 
 
 def jitter_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
