@@ -20,6 +20,8 @@ LOCAL_COPIES = {
     r".*/reveal\.js@[^/]+/": "reveal.js/",
     r".*/require\.js/[^/]+/require\.min\.js": "requirejs/require.js",
     r".*/mathjax/2[^/]+/": "mathjax2/",
+    r".*/npm/mathjax@4/": "mathjax/",
+    r".*/npm/@mathjax/([\w-]+)[^/]*/": r"@mathjax/\1/",
 }
 FIND_DECK = """() => {
     const modules = require.s.contexts._.defined;
