@@ -1,15 +1,18 @@
+import ast
 import inspect
 import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
+import nbformat
 import pytest
 import yaml
 
 import clusterlab
-from clusterlab import datasets, plots
-from tools import ROOT, lessons
+from clusterlab import course, datasets, plots
+from tools import ASSIGNMENT, KEY, ROOT, lessons
 
 
 def functions(module):
@@ -18,6 +21,19 @@ def functions(module):
         for name, f in vars(module).items()
         if inspect.isfunction(f) and not name.startswith("_") and f.__module__.startswith("clusterlab")
     ]
+
+
+def imported(path):
+    code = path.read_text(encoding="utf-8")
+    if path.suffix == ".ipynb":
+        code = "\n".join(cell.source for cell in nbformat.reads(code, 4).cells if cell.cell_type == "code")
+    modules = []
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        if isinstance(node, ast.ImportFrom) and node.level == 0:
+            modules.append(node.module)
+    return {module.split(".")[0] for module in modules}
 
 
 def test_the_conda_environment_matches_pyproject():
@@ -30,6 +46,21 @@ def test_the_conda_environment_matches_pyproject():
     listed = [re.sub("-base", "", name) for name in environment["dependencies"] if isinstance(name, str)]
     assert sorted(listed) == sorted(wanted)
     assert environment["channels"] == ["conda-forge", "nodefaults"]
+
+
+def test_whatever_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    package = {re.match(r"[\w-]+", line)[0] for line in project["dependencies"]}
+    teaching = package | {
+        re.match(r"[\w-]+", line)[0] for line in project["optional-dependencies"]["lessons"]
+    }
+    providers = packages_distributions()
+    for path in [*(ROOT / "clusterlab").rglob("*.py"), *lessons(extra=(ASSIGNMENT, KEY))]:
+        declared = (
+            teaching if path.suffix == ".ipynb" or "course" in path.relative_to(ROOT).parts else package
+        )
+        for module in imported(path) - sys.stdlib_module_names - {"clusterlab"}:
+            assert {name.lower().replace("_", "-") for name in providers[module]} & declared, (path, module)
 
 
 def test_importing_loads_no_plotting_or_widgets():
@@ -45,6 +76,23 @@ def test_public_functions_have_an_example_and_measures_a_formula(module):
     for function in functions(module):
         assert ">>>" in function.__doc__, function
         assert module is plots or "math:" in function.__doc__ or function.__name__ == "validate", function
+
+
+@pytest.mark.parametrize(
+    "function",
+    [function for module in (clusterlab, datasets, plots, course) for function in functions(module)],
+    ids=lambda function: f"{function.__module__}.{function.__name__}",
+)
+def test_the_api_reference_has_every_parameter_and_what_is_returned(function):
+    text, signature = inspect.getdoc(function), inspect.signature(function)
+    parameters = text.partition("Parameters\n---")[2].split("\n---")[0]
+    documented = re.findall(r"\w+", " ".join(re.findall(r"(?m)^[\w*][\w*, ]*(?= :|$)", parameters)))
+    assert set(signature.parameters) <= set(documented)
+    result = signature.return_annotation
+    assert result is None or "Returns\n---" in text
+    if getattr(result, "__module__", "").startswith("clusterlab"):
+        assert re.search(rf"Returns\n-+\n(\w+ : )?{result.__name__}\n", text)
+        assert f".{result.__name__}()" in (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
 def test_the_readme_lists_every_lesson():

@@ -106,7 +106,7 @@ def slider(**choices: Iterable[Any]) -> Callable[[Callable[..., Any]], Slider]:
 
     Returns
     -------
-    function
+    callable
         A decorator that shows the sliders above the figure, with their values in its corner.
     """
     return lambda draw: Slider(draw, choices)
