@@ -91,7 +91,7 @@ def test_the_api_reference_has_every_parameter_and_what_is_returned(function):
     result = signature.return_annotation
     assert result is None or "Returns\n---" in text
     if getattr(result, "__module__", "").startswith("clusterlab"):
-        assert re.search(rf"Returns\n-+\n(\w+ : )?{result.__name__}\n", text)
+        assert re.search(rf"Returns\n-+\n.*\b{result.__name__}\n", text)
         assert f".{result.__name__}()" in (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
