@@ -69,7 +69,8 @@ def all_shares(codes: np.ndarray, present: np.ndarray) -> np.ndarray:
     if codes.max(axis=1).mean() > FEW_CLUSTERS:
         for i in range(n):
             both_drawn = present[:, [i]] & present[:, i:]
-            C[i, i:] = C[i:, i] = share_together(codes[:, [i]], codes[:, i:], both_drawn)
+            shares = share_together(codes[:, [i]], codes[:, i:], both_drawn)
+            C[i, i:] = C[i:, i] = shares
     else:  # the same counts as products of 0/1 lines, one for each cluster of each fit
         members = np.vstack([z == np.arange(z.max() + 1)[:, None] for z in codes], dtype=np.float32)
         seen = present.astype(np.float32)

@@ -6,12 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ._core.checks import Seed
+
 
 def load_penguins() -> pd.DataFrame:
     r"""The uncleaned table of :math:`n = 344` Palmer penguins, with text columns and missing values.
 
     Collected by Kristen Gorman and the Palmer Station LTER, and published under CC0 by Allison Horst,
     Alison Hill and Kristen Gorman as ``palmerpenguins``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each penguin.
 
     Examples
     --------
@@ -25,7 +32,15 @@ def load_penguins() -> pd.DataFrame:
 def penguins(standardize: bool = False) -> pd.DataFrame:
     r"""Four measurements of the 342 Palmer penguins that have them all, with the species hidden.
 
-    ``standardize`` gives :math:`(x - \bar x) / s` for each column.
+    Parameters
+    ----------
+    standardize
+        Whether to give :math:`(x - \bar x) / s` for each column.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each penguin.
 
     Examples
     --------
@@ -38,8 +53,22 @@ def penguins(standardize: bool = False) -> pd.DataFrame:
     return X
 
 
-def blobs(centers: Any, n: Any = 100, sd: Any = 1.0, random_state: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    r"""Round Gaussian groups, :math:`N(\mu_k, \sigma_k^2 I)`. ``n`` and ``sd`` are one value, or one a group.
+def blobs(centers: Any, n: Any = 100, sd: Any = 1.0, random_state: Seed = 0) -> tuple[np.ndarray, np.ndarray]:
+    r"""Round Gaussian groups, :math:`N(\mu_k, \sigma_k^2 I)`.
+
+    Parameters
+    ----------
+    centers
+        Each group's mean.
+    n, sd
+        The number of rows and the standard deviation: one value, or one a group.
+    random_state
+        Seeds the draw.
+
+    Returns
+    -------
+    X, groups : numpy.ndarray
+        The rows, and the group that each was drawn from.
 
     Examples
     --------
@@ -53,8 +82,22 @@ def blobs(centers: Any, n: Any = 100, sd: Any = 1.0, random_state: int = 0) -> t
     return np.random.default_rng(random_state).normal(centers[groups], spread), groups
 
 
-def moons(n: int = 150, noise: float = 0.06, random_state: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def moons(n: int = 150, noise: float = 0.06, random_state: Seed = 0) -> tuple[np.ndarray, np.ndarray]:
     r"""Two interlocking half circles of ``n`` rows each, :math:`\pm(\cos t - 1/2, \sin t - 1/4)`, plus noise.
+
+    Parameters
+    ----------
+    n
+        The number of rows in each.
+    noise
+        The standard deviation of the Gaussian noise.
+    random_state
+        Seeds the draw.
+
+    Returns
+    -------
+    X, groups : numpy.ndarray
+        The rows, and the group that each was drawn from.
 
     Examples
     --------
@@ -66,8 +109,22 @@ def moons(n: int = 150, noise: float = 0.06, random_state: int = 0) -> tuple[np.
     return np.random.default_rng(random_state).normal(np.vstack([arc, -arc]), noise), np.repeat([0, 1], n)
 
 
-def rings(n: int = 150, noise: float = 0.1, random_state: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def rings(n: int = 150, noise: float = 0.1, random_state: Seed = 0) -> tuple[np.ndarray, np.ndarray]:
     r"""Two concentric rings of ``n`` rows each, :math:`r(\cos t, \sin t)` for r = 1 and 3, plus noise.
+
+    Parameters
+    ----------
+    n
+        The number of rows in each.
+    noise
+        The standard deviation of the Gaussian noise.
+    random_state
+        Seeds the draw.
+
+    Returns
+    -------
+    X, groups : numpy.ndarray
+        The rows, and the group that each was drawn from.
 
     Examples
     --------
@@ -80,8 +137,22 @@ def rings(n: int = 150, noise: float = 0.1, random_state: int = 0) -> tuple[np.n
     return X, np.repeat([0, 1], n)
 
 
-def gradient(n: int = 300, noise: float = 0.5, random_state: int = 0) -> np.ndarray:
+def gradient(n: int = 300, noise: float = 0.5, random_state: Seed = 0) -> np.ndarray:
     r"""One continuous band without groups: :math:`(t, t/2)` for t uniform on 0 to 10, plus noise.
+
+    Parameters
+    ----------
+    n
+        The number of rows.
+    noise
+        The standard deviation of the Gaussian noise.
+    random_state
+        Seeds the draw.
+
+    Returns
+    -------
+    numpy.ndarray
+        The rows.
 
     Examples
     --------

@@ -108,11 +108,9 @@ class NullReference:
         return monte_carlo_p(self.observed, self.simulated)
 
     def __repr__(self) -> str:
-        scores = f"{self.simulated.min():z.3f} to {self.simulated.max():z.3f}"
-        return (
-            f"Observed {self.observed:z.3f}; {len(self.simulated)} {self.reference} references scored "
-            f"{scores}; p = {self.p_value:.3f}{failure_note(self.failures)}"
-        )
+        text = f"Observed {self.observed:z.3f}; {len(self.simulated)} {self.reference} references scored "
+        text += f"{self.simulated.min():z.3f} to {self.simulated.max():z.3f}; p = {self.p_value:.3f}"
+        return text + failure_note(self.failures)
 
 
 def null_reference(

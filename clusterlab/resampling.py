@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._core.centres import canonical
 from ._core.checks import Seed, as_count, as_labels, check_option, seeds
-from ._core.estimators import estimator_input, features, own_fit, seed_params
+from ._core.estimators import estimator_input, features, numbered, own_fit
 from ._core.parallel import attempt, failure_note, run_all, survivors
 from ._core.refits import check_resamplable, refit
 from .consensus import all_shares, share_together
@@ -120,9 +119,7 @@ def stability(
     first, pair_seed, *others = seeds(random_state, as_count(n_resamples, "n_resamples") + 2)
     if labels is None:
         fit = own_fit(estimator, X, first)
-        table, labels = fit.table, fit.labels
-        if None in seed_params(estimator).values():  # the numbers come from our seed, and mean nothing
-            labels = canonical(table.values, labels)
+        table, labels = fit.table, numbered(fit, estimator)
     else:
         table = features(estimator, X, first)
     clusters = as_labels(labels, table.index, table.indexed)

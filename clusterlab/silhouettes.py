@@ -59,7 +59,7 @@ class Silhouette:
 
     def __repr__(self) -> str:
         n = len(self.values) - self.n_unassigned
-        mean, rows = f"{self.mean:.3f}", f"{n:,} rows in {len(self.clusters.names)} clusters"
+        mean, rows = f"{self.mean:z.3f}", f"{n:,} rows in {len(self.clusters.names)} clusters"
         if self.n_scored < n:
             mean += f" ± {self.standard_error:.3f} from a sample of {self.n_scored:,}"
         if self.n_unassigned:

@@ -14,14 +14,14 @@ from ._core.centres import canonical
 from ._core.checks import Seed, Table, as_count, as_ks, as_labels, as_settings, as_table, at_edge, seeds
 from ._core.estimators import (
     K_NAMES,
+    features,
     final_step,
     fit_labels,
+    numbered,
     own_copy,
     own_fit,
     own_metric,
-    seed_params,
     split,
-    transformed,
 )
 from ._core.metrics import Metric, metric_name
 from ._core.parallel import Failure, attempt, one_thread, run_all
@@ -30,7 +30,7 @@ from .silhouettes import Silhouette, score_labelings, silhouette
 
 N_STARTS = 10
 BEND = 3  # an elbow needs a fall this many times steeper before it than after
-SCORES = ["wss", "separation", "silhouette", "calinski_harabasz"]
+SCORES = ["wss", "separation", "silhouette", "calinski_harabasz", "status"]
 
 
 def elbow(k: np.ndarray, wss: np.ndarray) -> int | None:
@@ -72,11 +72,8 @@ class Sweep:
     @property
     def at_edge(self) -> bool:
         """Whether the highest silhouette is at an end of the range, with an untried value beyond it."""
-        if self.silhouette_k is None:
-            return False
-        if self.setting == "K":
-            return at_edge(self.silhouette_k, self.table["silhouette"].dropna().index, lowest=2)
-        return at_edge(self.silhouette_k, self.table.index, lowest=0)
+        scored = self.table["silhouette"].dropna().index
+        return len(scored) > 0 and at_edge(self.silhouette_k, scored, lowest=2 if self.setting == "K" else 0)
 
     def __repr__(self) -> str:
         best, name = self.silhouette_k, self.setting
@@ -88,10 +85,9 @@ class Sweep:
             if self.at_edge:
                 text += " (the edge of the range)"
             labels = self.labels[best]
-            found, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
-            if name != "K" or found != best:
-                text += f", which gives {found} clusters"
-            if noise:
+            if name != "K":
+                text += f", which gives {self.table['clusters'][best]:.0f} clusters"
+            if noise := (labels < 0).sum():
                 text += f"; {noise:,} of {len(labels):,} rows are noise"
         if name == "K":
             text += f"; elbow at K = {self.elbow_k}" if self.elbow_k else "; no elbow"
@@ -157,12 +153,14 @@ def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
     )
 
 
-def _scores(table: Table, labels: np.ndarray, widths: Any, has_centroids: bool) -> dict[str, Any]:
-    """One row of a sweep."""
+def _scores(table: Table | None, labels: np.ndarray | Failure, widths: Any, metric: Metric) -> dict[str, Any]:
+    """One row of a sweep. A distance matrix has no centroids."""
+    if isinstance(labels, Failure):
+        return {"status": labels.reason}
     clusters, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
     row = {"clusters": clusters, "noise": noise}
     notes = [f"{noise} rows unassigned"] if noise else []
-    if has_centroids and clusters:
+    if clusters and metric != "precomputed":
         sums = sums_of_squares(table, labels)
         row |= {"wss": sums.within, "calinski_harabasz": sums.calinski_harabasz}
         row["separation"] = separation(table, labels) if clusters > 1 else np.nan
@@ -216,9 +214,7 @@ def sweep_k(
     Sweep of K = 1 to 5: highest silhouette (euclidean) at K = 2; elbow at K = 2
     """
     estimator = KMeans(n_init=N_STARTS) if estimator is None else estimator
-    seed = seeds(random_state, 1)[
-        0
-    ]  # the same for every K, so that a fit does not depend on the others tried
+    seed = seeds(random_state, 1)[0]  # one for every K, so that no fit depends on which others are tried
     model = own_copy(estimator, seed)
     step, name = _swept(model, k_param)
     on_clusterer = step is final_step(model)
@@ -226,39 +222,39 @@ def sweep_k(
     ks = as_ks(ks) if sets_k else as_settings(ks)
     metric = _sweep_metric(model, metric)
     if on_clusterer:  # any steps before it need fitting only once
-        data, shared = transformed(model, X)
-        distinct = len(np.unique(shared.values, axis=0))
+        X, model = features(model, X, seed), split(model)[1]
+    models = {}
+    for k in ks:
+        step.set_params(**{name: k})
+        models[k] = clone(model)
+    most = len(np.unique(X.values, axis=0)) if sets_k else np.inf
 
-    def fit(k: Any) -> tuple[np.ndarray, Table | None]:
-        """The labels, and the space that they were found in unless it is the shared one."""
-        if not on_clusterer:
-            found = own_fit(clone(model).set_params(**{str(k_param): k}), X, seed)
-            return found.labels, found.table
-        if sets_k and k > distinct:
-            raise ValueError(f"K is larger than the {distinct} distinct rows.")
+    def fit(k: Any) -> np.ndarray:
+        if k > most:
+            raise ValueError(f"K is larger than the {most} distinct rows.")
         if sets_k and k == 1:
-            return np.zeros(len(shared.index), dtype=int), None
-        clusterer = clone(split(model)[1])
-        final_step(clusterer).set_params(**{name: k})
-        return fit_labels(clusterer, data.copy()), None
+            return np.zeros(len(X.index), dtype=int)
+        return numbered(own_fit(models[k], X, seed), estimator)
 
-    labels, tables, rows = {}, {}, {}
-    for k, result in zip(ks, run_all(partial(attempt, fit), ks, "Fits", n_jobs), strict=True):
-        if isinstance(result, Failure):
-            rows[k] = {"status": result.reason}
-            continue
-        labels[k], tables[k] = result[0], result[1] or shared
-        if None in seed_params(estimator).values():  # the numbers come from our seed, and mean nothing
-            labels[k] = canonical(tables[k].values, labels[k])
-    if rows and (not labels or sets_k and set(labels) == {1} and min(rows) <= distinct):
-        raise ValueError(f"Nothing could be fitted. At {name} = {min(rows)}: {rows[min(rows)]['status']}")
+    fits = dict(zip(ks, run_all(partial(attempt, fit), ks, "Fits", n_jobs), strict=True))
+    labels = {k: z for k, z in fits.items() if not isinstance(z, Failure)}
+    failed = [k for k in ks if k not in labels]
+    if not labels or (sets_k and set(labels) == {1} and failed and failed[0] <= most):
+        raise ValueError(f"Nothing could be fitted. At {name} = {failed[0]}: {fits[failed[0]].reason}")
 
-    widths = _silhouettes(tables, labels, metric, n_jobs)
-    for k in labels:
-        rows[k] = _scores(tables[k], labels[k], widths.get(k), metric != "precomputed")
-    table = pd.DataFrame([rows[k] for k in ks], ks, ["clusters", "noise", *SCORES, "status"])
+    tables = {k: X if on_clusterer else features(models[k], X, seed) for k in labels}
+    named = {k: as_labels(z, tables[k].index) for k, z in labels.items()}
+    named = {k: clusters for k, clusters in named.items() if len(clusters.names) > 1}
+    if named and on_clusterer and metric != "mahalanobis":  # one pass over the distances serves every fit
+        widths = score_labelings(X, list(named.values()), metric, None, n_jobs)
+    else:
+        score = partial(silhouette, metric=metric, n_jobs=n_jobs)
+        widths = [attempt(score, tables[k], labels[k]) for k in named]
+    by_k = dict(zip(named, widths, strict=True))
+    rows = [_scores(tables.get(k), fits[k], by_k.get(k), metric) for k in ks]
+    table = pd.DataFrame(rows, ks, ["clusters", "noise", *SCORES])
     if sets_k:
-        return Sweep(table[[*SCORES, "status"]].rename_axis("k"), labels, metric_name(metric))
+        return Sweep(table[SCORES].rename_axis("k"), labels, metric_name(metric))
     return Sweep(table.rename_axis(k_param), labels, metric_name(metric), str(k_param))
 
 
@@ -271,15 +267,3 @@ def _sweep_metric(estimator: Any, metric: Metric | None) -> Metric:
     if (metric == "precomputed") != (own == "precomputed"):
         raise ValueError('For a distance matrix, both metric and the estimator must be set to "precomputed".')
     return metric
-
-
-def _silhouettes(tables: dict, labels: dict, metric: Metric, n_jobs: int | None) -> dict:
-    """The silhouette, or why there is none, of each fit that has several clusters."""
-    named = {k: as_labels(z, tables[k].index) for k, z in labels.items()}
-    named = {k: clusters for k, clusters in named.items() if len(clusters.names) > 1}
-    # One pass over the distances serves all the fits, unless each has distances of its own.
-    if len({id(tables[k]) for k in named}) == 1 and metric != "mahalanobis":
-        scores = score_labelings(tables[min(named)], list(named.values()), metric, None, n_jobs)
-        return dict(zip(named, scores, strict=True))
-    score = partial(silhouette, metric=metric, n_jobs=n_jobs)
-    return {k: attempt(score, tables[k], labels[k]) for k in named}

@@ -1,16 +1,29 @@
 """Every public function takes the same kinds of input, and refuses the same faults."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 import clusterlab as cl
+from clusterlab._core.checks import as_frame, as_seed, at_edge, number_advice
+from clusterlab._core.columns import collinear_columns, constant_columns
 
 X = np.array([[0, 1], [1, 3], [2, 0], [3, 2], [20, 21], [22, 20], [21, 24], [25, 22], [40, 3], [42, 1]])
 LABELS = np.array([0, 0, 0, 0, 1, 1, 1, 1, 2, 2])
+
+
+def spread(X):
+    return np.asarray(X).std()
+
+
 LABELLED = {
     "cohesion": lambda X, z: np.sort(cl.cohesion(X, z)),
     "separation": cl.separation,
@@ -23,7 +36,7 @@ EVERY = {name: lambda X, measure=measure: measure(X, LABELS) for name, measure i
     "sweep_k": lambda X: cl.sweep_k(X, [2]).table["wss"],
     "fit_mixtures": lambda X: cl.fit_mixtures(X, [1]).table["bic"],
     "stability": lambda X: cl.stability(X, KMeans(2), n_resamples=2).by_row,
-    "null_reference": lambda X: cl.null_reference(X, np.std, reference="uniform", n_references=3).simulated,
+    "null_reference": lambda X: cl.null_reference(X, spread, reference="uniform", n_references=3).simulated,
     "gap_statistic": lambda X: cl.gap_statistic(X, [1, 2], n_references=2).table["gap"],
 }
 every = pytest.mark.parametrize("function", EVERY.values(), ids=EVERY)
@@ -115,3 +128,83 @@ def test_tables_keep_the_index_and_the_labels():
     rows = cl.silhouette(frame, np.array(["z", "m", "a"])[LABELS]).to_frame()
     assert rows.loc["j", ["cluster", "neighbor"]].tolist() == ["z", "m"]
     assert cl.stability(frame, KMeans(2), n_resamples=2).by_row.index.equals(frame.index)
+
+
+@every
+def test_other_kinds_of_table_agree_with_pandas(function):
+    columns = {"x": X[:, 0], "y": [Decimal(int(y)) for y in X[:, 1]]}
+    arrow = pa.table(columns)
+    levels = pd.DataFrame(X, columns=pd.MultiIndex.from_product([["size"], ["x", "y"]]))
+    for table in (pl.DataFrame(columns), arrow, arrow.to_pandas(types_mapper=pd.ArrowDtype), levels):
+        assert_allclose(function(table), function(X), rtol=1e-12)
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table])
+def test_other_kinds_of_table_keep_their_names(kind):
+    assert as_frame(kind({"x": [1, 2], "name": ["a", "b"]})).columns.tolist() == ["x", "name"]
+    with pytest.raises(ValueError, match=r"column\(s\) 'mass'"):
+        cl.kmeans(kind({"x": [1, 2], "mass": [1, None]}), 2)
+
+
+@every
+def test_distances_passed_as_columns_are_refused(function):
+    with pytest.raises(ValueError, match='"precomputed"'):
+        function(cdist(X, X))
+
+
+def test_other_square_tables_are_measurements():
+    links = np.kron(np.eye(5), [[0, 1], [1, 0]])
+    for table in (links, np.eye(10), np.cov(X)):
+        assert len(cl.kmeans(table, 2)) == 10
+
+
+SEEDED = {
+    "kmeans": lambda seed: cl.kmeans(np.linspace(0, 1, 50), 9, random_state=seed),
+    "sweep_k": lambda seed: cl.sweep_k(np.linspace(0, 1, 50), [9], random_state=seed).labels[9],
+    "silhouette": lambda seed: cl.silhouette(X, LABELS, sample_size=4, random_state=seed).mean,
+    "stability": lambda seed: cl.stability(X, KMeans(2), n_resamples=2, random_state=seed).drawn,
+    "reference_sample": lambda seed: cl.reference_sample(X, "uniform", random_state=seed),
+    "gap_statistic": lambda seed: cl.gap_statistic(X, [1], n_references=2, random_state=seed).simulated,
+}
+
+
+@pytest.mark.parametrize("function", SEEDED.values(), ids=SEEDED)
+def test_one_seed_rule(function):
+    assert_allclose(function(np.int64(7)), function(7))
+    assert_allclose(function(np.random.default_rng(7)), function(as_seed(np.random.default_rng(7))))
+    assert np.shape(function(None)) == np.shape(function(2**40))
+    for bad in (-1, 0.5, "7"):
+        with pytest.raises(ValueError, match="random_state"):
+            function(bad)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "tried", "edge"),
+    [(1, [1, 2], False), (2, [1, 2], True), (2, [2, 3], True), (3, [2, 3, 9], False)],
+)
+def test_the_edge_has_an_untried_value_beyond_it(chosen, tried, edge):
+    assert at_edge(chosen, tried) is edge
+
+
+def test_constant_and_collinear_columns():
+    assert constant_columns(np.array([[0.3, 1e9, 0], [0.1 + 0.2, 1e9 + 1, 1e-20]])).tolist() == [1, 0, 0]
+    a, b, c = np.random.default_rng(0).normal(size=(3, 40))
+    assert collinear_columns(np.c_[a, c, b, 1000 * (a + b)]).tolist() == [1, 0, 1, 1]
+    far_apart = np.c_[a, b] + np.repeat([[0], [1e9]], 20, axis=0)
+    assert not collinear_columns(far_apart).any()
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        (["1", "2", "?", "4"], "na_values=['?']"),
+        (["1,200", "3"], 'thousands="," or decimal=","'),
+        (["1.200,5", "3"], 'decimal=",", thousands="."'),
+        (["12 kg", "3 kg"], "strip the unit"),
+        (["red", "green", "7"] + ["blue"] * 5, None),
+        ([f"A{i}" for i in range(20)] + ["1"] * 30, None),
+    ],
+)
+def test_misread_numbers_are_told_from_text(cells, advice):
+    found = number_advice(pd.Series(cells))
+    assert advice in found if advice else found is None

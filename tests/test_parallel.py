@@ -5,14 +5,20 @@ import sys
 import time
 
 import joblib
+import nbformat
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from nbclient import NotebookClient
+from sklearn import config_context
 from sklearn.cluster import KMeans
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_info
 
 import clusterlab as cl
-from clusterlab._core.parallel import run_all
+from clusterlab._core.parallel import attempt, run_all
 
 X = cl.datasets.gradient(300)
 
@@ -75,3 +81,36 @@ def test_an_interrupt_stops_a_call_that_would_take_minutes():
             assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading"])
+def test_workers_get_the_user_s_settings(backend):
+    by_name = make_column_transformer(("passthrough", ["bill_length_mm", "body_mass_g"]))
+    pipeline, birds = make_pipeline(StandardScaler(), by_name, KMeans(3)), cl.datasets.penguins()
+    with config_context(transform_output="pandas"):
+        serial = cl.stability(birds, pipeline, n_resamples=4, n_jobs=1)
+        with joblib.parallel_config(backend=backend):
+            shared = cl.stability(birds, pipeline, n_resamples=4, n_jobs=2)
+            assert list(run_all(lambda i: -i, range(3), "", 2)) == [0, -1, -2]
+    assert np.array_equal(shared.labelings, serial.labelings) and not shared.failures
+
+
+def test_running_out_of_memory_is_not_a_failed_fit():
+    assert attempt(int, "x").reason.startswith("ValueError")
+    with pytest.raises(MemoryError):
+        attempt(np.empty, 2**50)
+
+
+def test_the_progress_bar_leaves_nothing_in_a_notebook(monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE")
+    code = (
+        "import time\n"
+        "from clusterlab._core.parallel import run_all\n"
+        "done = list(run_all(time.sleep, [0] * 3, 'Short', 1))\n"
+        "done = list(run_all(time.sleep, [0.8] * 3, 'Long', 1))"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    NotebookClient(notebook).execute()
+    assert [(output.output_type, output.get("data")) for output in notebook.cells[0].outputs] == [
+        ("display_data", {})
+    ]

@@ -9,10 +9,25 @@ TILTED = np.random.default_rng(0).normal(size=(4000, 2)) @ [[3, 3], [-0.5, 0.5]]
 
 
 def test_gap_agrees_with_r_within_monte_carlo_error(iris, r_iris):
-    r, table = r_iris["gap"], gap_statistic(iris, range(1, 5), n_references=30, n_jobs=1).table
-    assert_allclose(table["log_wss"], np.add(r["logW"][:4], np.log(2)), atol=2e-3)  # R's W is WSS / 2
-    assert (abs(table["gap"] - r["gap"][:4]) < 3 * table["se"] * np.sqrt(1 / 30 + 1 / 100)).all()
-    assert_allclose(table["se"], r["SE.sim"][:4], rtol=0.45)
+    r, table = r_iris["gap"], gap_statistic(iris, range(1, 4), n_references=100, n_jobs=1).table
+    assert_allclose(table["log_wss"], np.add(r["logW"][:3], np.log(2)), atol=2e-3)  # R's W is WSS / 2
+    assert (abs(table["gap"] - r["gap"][:3]) < 3 * table["se"] * np.sqrt(2 / 100)).all()
+    # Two standard deviations from 100 draws each differ by about 10%.
+    assert_allclose(table["se"], r["SE.sim"][:3], rtol=0.2)
+
+
+def test_the_standard_error_of_one_uniform_column_has_a_closed_form():
+    n = 200  # the log of a uniform sample's variance has variance (kurtosis - 1) / n = 0.8 / n
+    table = gap_statistic(np.linspace(0, 1, n), [1], n_references=2000, n_jobs=1).table
+    assert table.loc[1, "se"] == pytest.approx(np.sqrt(0.8 / n), rel=0.04)
+    assert table.loc[1, "reference_log_wss"] == pytest.approx(np.log((n - 1) / 12), abs=0.006)
+
+
+def test_a_peak_beyond_the_chosen_k_is_printed():
+    grid = datasets.blobs([[12 * i, 12 * j] for i in range(3) for j in range(2)], n=25)[0]
+    result = gap_statistic(grid, range(1, 8), n_references=6, n_jobs=1)
+    assert (result.k, result.peak_k) == (1, 6)
+    assert repr(result).endswith("K = 1, but the gap peaks at K = 6")
 
 
 def test_gap_takes_the_mean_of_logs():
@@ -30,6 +45,7 @@ def test_gap_takes_the_mean_of_logs():
 def test_gap_can_answer_one_and_names_the_edge(centers, k, edge):
     result = gap_statistic(datasets.blobs(centers, n=60)[0], [1, 2, 3], n_references=8, n_jobs=1)
     assert (result.k, result.at_edge, "edge" in repr(result)) == (k, edge, edge)
+    assert "peaks" not in repr(result)
 
 
 def test_gap_is_undefined_once_no_spread_is_left():

@@ -4,6 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
+from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
@@ -12,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from clusterlab import datasets, kmeans, silhouette, sweep_k
 from clusterlab.sweep import Sweep
 
+BLOBS = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)[0]
 THREE = datasets.blobs([[0, 0], [10, 0], [5, 9]], n=200)[0]
 
 
@@ -92,6 +95,8 @@ def test_the_choice_ignores_units_and_offset():
         ({"ks": 5}, "ks must list"),
         ({"ks": [0, 1]}, "at least 1"),
         ({"estimator": DBSCAN()}, "k_param="),
+        ({"k_param": "pca__n_clusters"}, "no parameter pca__n_clusters"),
+        ({"ks": ["lloyd"], "k_param": "algorithm"}, "numbers to try"),
         ({"estimator": KMeans(init="nonsense")}, "init"),
         ({"metric": "precomputed"}, "distance matrix"),
     ],
@@ -99,3 +104,41 @@ def test_the_choice_ignores_units_and_offset():
 def test_bad_input_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         sweep_k(THREE, **options)
+
+
+def test_a_fit_does_not_depend_on_which_other_ks_are_tried():
+    X = datasets.gradient(200)
+    for ks in ([8], [2, 8], [6, 7, 8, 9]):
+        assert np.array_equal(sweep_k(X, ks).labels[8], kmeans(X, 8))
+
+
+@pytest.mark.parametrize(
+    ("ks", "text"), [((2, 8), "2 and 8"), ((2, 3, 5), "2, 3 and 5"), ((2, 3, 4), "2 to 4")]
+)
+def test_the_printed_range_is_the_one_tried(ks, text):
+    assert repr(sweep_k(BLOBS, ks)).startswith(f"Sweep of K = {text}:")
+
+
+def test_another_setting_is_named_with_its_clusters_and_noise():
+    result = sweep_k(BLOBS, [3, 5, 10, 20], estimator=DBSCAN(0.6), k_param="min_samples")
+    assert "min_samples = 10" in repr(result) and "K" not in repr(result)
+    assert "gives 2 clusters; 108 of 150 rows are noise" in repr(result)
+    assert result.table.loc[10, ["clusters", "noise"]].tolist() == [2, 108]
+
+
+def test_a_setting_may_be_a_fraction():
+    result = sweep_k(BLOBS, np.array([0.01, 1.5, 30]), estimator=DBSCAN(), k_param="eps")
+    assert (result.silhouette_k, result.elbow_k) == (1.5, None)
+    assert result.table["clusters"].tolist() == [0, 3, 1]
+    assert np.array_equal(result.labels[1.5], DBSCAN(1.5).fit_predict(BLOBS))
+    assert "no fit has a silhouette" in repr(sweep_k(BLOBS, [30], estimator=DBSCAN(), k_param="eps"))
+
+
+def test_the_named_step_is_the_one_swept():
+    pipeline = make_pipeline(PCA(), GaussianMixture(3, random_state=1))
+    result = sweep_k(BLOBS, [1, 2, 3], estimator=pipeline, k_param="pca__n_components")
+    assert list(result.labels) == [1, 2] and "no fit at pca__n_components = 3" in repr(result)
+    for d, labels in result.labels.items():
+        assert np.array_equal(labels, pipeline.set_params(pca__n_components=d).fit_predict(BLOBS))
+        expected = silhouette_score(pipeline[0].transform(BLOBS), labels)
+        assert result.table.loc[d, "silhouette"] == pytest.approx(expected)

@@ -1,5 +1,6 @@
 """The one input check: turn what users pass into clean arrays, or say what is wrong with it."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,6 +15,13 @@ Seed = int | np.integer | np.random.Generator | None
 SEEDS = 2**31 - 1  # how many there are to draw from; scikit-learn takes no larger one
 MAX_SPARSE_CELLS = 250_000_000  # 2 GB once dense
 ROUNDING = 1e-6  # of a distance matrix's largest entry: lets single precision through
+SPELLINGS = {  # of numbers, with the option of read_csv that reads each
+    'thousands=","': r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?",
+    'decimal=","': r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?",
+    'decimal=",", thousands="."': r"[-+]?\d{1,3}(?:\.\d{3})+(?:,\d+)?",
+    'thousands=" "': r"[-+]?\d{1,3}(?:\s\d{3})+(?:[.,]\d+)?",
+    "converters= to strip the unit": r"[-+]?[$€£]\s?[\d.,]+|[-+]?[\d.,]+\s?(?:[%$€£]|[kcm]?[gm])",
+}
 
 
 @dataclass(frozen=True)
@@ -49,30 +57,28 @@ def number_advice(column: pd.Series) -> str | None:
     """If a text column looks like numbers that were misread, name a cell and the option that reads it."""
     text = column.dropna().astype(str).str.strip()
     bad = text[pd.to_numeric(text, errors="coerce").isna()]
-    spellings = {
-        'thousands=","': r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?",
-        'decimal=","': r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?",
-        'decimal=",", thousands="."': r"[-+]?\d{1,3}(?:\.\d{3})+(?:,\d+)?",
-        'thousands=" "': r"[-+]?\d{1,3}(?:\s\d{3})+(?:[.,]\d+)?",
-        "converters= to strip the unit": r"[-+]?[$€£]\s?[\d.,]+|[-+]?[\d.,]+\s?(?:[%$€£]|[kcm]?[gm])",
-    }
-    found = {option: bad.str.fullmatch(pattern) for option, pattern in spellings.items()}
-    numbers = np.any(list(found.values()), axis=0)
-    words = bad[~numbers]
-    # Many different words make a text column; a few repeated ones are markers for "missing".
-    mostly_words = len(words) > len(text) / 2 and (words.nunique() > 2 or len(words) > 0.9 * len(text))
-    codes = words.nunique() > max(10, len(words) / 2) and len(words) > len(text) / 10  # like ticket numbers
-    if bad.empty or mostly_words or codes:
+    spelt = bad.astype(object).str.fullmatch("|".join(SPELLINGS.values())).astype(bool)
+    numbers, words = bad[spelt], bad[~spelt]
+    if bad.empty or not _are_markers(words, len(text)):
         return None
-    cell = bad[numbers] if numbers.any() else words
-    fixes = [" or ".join(option for option in found if found[option][numbers].all())] if numbers.any() else []
-    fixes = [fix or 'decimal="," and thousands="."' for fix in fixes]
-    fixes += [f"na_values={words.unique()[:5].tolist()}"] if len(words) else []
-    fixes += ["skipinitialspace=True"] if column.dropna().astype(str).str.startswith(" ").all() else []
+    if len(numbers):
+        fitting = [option for option, pattern in SPELLINGS.items() if re.fullmatch(pattern, numbers.iloc[0])]
+        cells, fix = numbers, " or ".join(fitting)
+    elif column.dropna().astype(str).str.startswith(" ").all():
+        cells, fix = words, "skipinitialspace=True"
+    else:
+        cells, fix = words, f"na_values=[{some(words.unique()[:5])}]"
+    where = f"{cells.iloc[0]!r} in row {some(cells.index[:1])}"
     return (
-        f"column {column.name!r} holds numbers as text, such as {cell.iloc[0]!r} in row "
-        f"{some(cell.index[:1])}. Correct the cell, or call read_csv with {' and '.join(fixes)}."
+        f"column {column.name!r} holds numbers as text, such as {where}. "
+        f"Correct the cell, or call read_csv with {fix}."
     )
+
+
+def _are_markers(words: pd.Series, n: int) -> bool:
+    """Whether these words among n cells stand for "missing": the more there are, the fewer kinds may be."""
+    share, kinds = len(words) / n, words.nunique()
+    return share <= 0.1 or (share <= 0.5 and kinds <= 10) or (share <= 0.9 and kinds <= 2)
 
 
 def as_numbers(column: pd.Series, name: str = "X") -> np.ndarray:
@@ -133,9 +139,10 @@ def as_table(X: Any, name: str = "X", *, matrix: bool = False) -> Table:
     largest = np.maximum(values.max(), -values.min())
     if not np.isfinite(largest):
         bad = ~np.isfinite(values)
+        columns, rows = frame.columns[bad.any(axis=0)], frame.index[bad.any(axis=1)]
         raise ValueError(
-            f"{name} has missing (NaN) or infinite values in column(s) {some(frame.columns[bad.any(axis=0)])}"
-            f", row(s) {some(frame.index[bad.any(axis=1)])}. Drop those rows or fill them in first."
+            f"{name} has missing (NaN) or infinite values in column(s) {some(columns)}, row(s) {some(rows)}. "
+            "Drop those rows or fill them in first."
         )
     if largest > 1e100 or 0 < largest < 1e-100:
         raise ValueError(f"{name} has values of size {largest:.0e}, too extreme to square. Rescale it.")
@@ -158,8 +165,9 @@ def distance_fault(D: np.ndarray) -> str | None:
         return "its diagonal is not zero. Is it a matrix of similarities?"
     if D.min() < -noise:
         return f"it has negative entries, down to {D.min():.3g}."
-    for i in range(0, len(D), 256):  # in strips, to save memory
-        if abs(D[i : i + 256, i:] - D[i:, i : i + 256].T).max() > noise:
+    for start in range(0, len(D), 256):  # in strips, to save memory
+        rows = slice(start, start + 256)
+        if abs(D[rows, start:] - D[start:, rows].T).max() > noise:
             return "it is not symmetric. If that is intended, pass (X + X.T) / 2."
     return None
 
@@ -182,7 +190,8 @@ def _has_gaps(D: np.ndarray) -> bool:
     if D.shape[0] != D.shape[1] or zeros.mean() < len(D) / 20:  # a few stray zeros do no harm
         return False
     row = D[zeros.argmax()]
-    return any(abs(D[j] - row).max() > D.max() / 2 for j in np.flatnonzero(row == 0)[:100])
+    twins = D[np.flatnonzero(row == 0)[:100]]  # enough to tell
+    return abs(twins - row).max() > D.max() / 2
 
 
 def in_row_order(values: Any, index: pd.Index, indexed: bool, name: str) -> Any:

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
 from sklearn.neighbors import KNeighborsTransformer, RadiusNeighborsTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from .centres import canonical
 from .checks import Table, as_distances, as_frame, as_labels, as_table
 from .metrics import Metric, from_scikit_learn
 from .parallel import one_thread
@@ -69,20 +70,20 @@ def own_metric(estimator: Any) -> Metric | None:
     return from_scikit_learn(name, params.get("p"), params.get("metric_params") or {})
 
 
-def seed_params(estimator: Any) -> dict[str, Any]:
+def _seed_params(estimator: Any) -> dict[str, Any]:
     """Each ``random_state`` in the estimator, by its full name."""
     return {name: seed for name, seed in estimator.get_params().items() if name.endswith("random_state")}
 
 
 def seeded(estimator: Any, seed: int, **params: Any) -> Any:
     """An unfitted copy with all its seeds replaced, or every refit would repeat one random start."""
-    return clone(estimator).set_params(**dict.fromkeys(seed_params(estimator), seed), **params)
+    return clone(estimator).set_params(**dict.fromkeys(_seed_params(estimator), seed), **params)
 
 
 def own_copy(estimator: Any, seed: int) -> Any:
     """An unfitted copy that keeps the user's seeds, and has ``seed`` where they set none."""
     final_step(estimator)
-    unset = [name for name, own in seed_params(estimator).items() if own is None]
+    unset = [name for name, own in _seed_params(estimator).items() if own is None]
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
 
 
@@ -160,3 +161,9 @@ def own_fit(estimator: Any, X: Any, seed: int) -> OwnFit:
     with one_thread():
         data, table = transformed(model, X)
         return OwnFit(model, fit_labels(split(model)[1], data.copy()), table)
+
+
+def numbered(fit: OwnFit, estimator: Any) -> np.ndarray:
+    """The user's own cluster numbers; if they left the seed to us, numbers in order of centroid."""
+    unseeded = getattr(final_step(estimator), "random_state", 0) is None
+    return canonical(fit.table.values, fit.labels) if unseeded else fit.labels

@@ -80,7 +80,7 @@ def _in_workers(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int) -
     try:
         pool = Parallel(n_jobs, return_as="generator")
     except ValueError:  # the multiprocessing backend can neither stream results nor pickle a local function
-        pool, task = Parallel(n_jobs), joblib.wrap_non_picklable_objects(task)
+        pool, task = Parallel(n_jobs), partial(joblib.wrap_non_picklable_objects(task))
     return pool(map(delayed(task), items))
 
 

@@ -3,27 +3,32 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Ellipse
 
 from .._core.centres import centre
-from .._core.checks import Table, as_clustering, as_labels, as_table
+from .._core.checks import Table, as_clustering, as_labels, as_table, in_row_order
 from ..centroids import closest_pair
-from .style import ALERT, DOUBT, INK, MARKERS, axes, color, plain, styled
+from .style import ALERT, DOUBT, INK, MARKERS, SLATE, add_legend, axes, color, plain, styled
+
+WIDEST = 20  # a picture on one scale that is this many times wider than high would be a line
 
 
 def _plane(table: Table, ax: Axes) -> np.ndarray:
     """Label the axes and return the two coordinates to draw. One column is spread out vertically."""
-    names = [plain(name) if table.indexed else f"$x_{i + 1}$" for i, name in enumerate(table.columns[:2])]
+    named = table.indexed or not isinstance(table.columns, pd.RangeIndex)
+    names = [plain(name) for name in table.columns[:2]] if named else ["$x_1$", "$x_2$"]
     ax.set_xlabel(names[0])
-    if len(names) == 1:
+    if len(table.columns) == 1:
         ax.set(yticks=[], ylim=(-1, 1))
         return np.column_stack([table.values, np.random.default_rng(0).uniform(-0.4, 0.4, len(table.index))])
     ax.set_ylabel(names[1])
     width, height = np.ptp(table.values[:, :2], axis=0)
-    if not table.indexed and width < 20 * height and height < 20 * width:
-        ax.set_aspect("equal", adjustable="box" if ax.get_shared_x_axes().get_siblings(ax)[1:] else "datalim")
+    if not named and width < WIDEST * height and height < WIDEST * width:
+        shared = len(ax.get_shared_x_axes().get_siblings(ax)) > 1
+        ax.set_aspect("equal", adjustable="box" if shared else "datalim")
     return table.values[:, :2]
 
 
@@ -38,21 +43,38 @@ def clusters(X: Any, labels: Any = None, *, legend: bool = False, ax: Axes | Non
     An array is drawn with both axes on one scale, so that distances look as they are. A DataFrame's
     columns name the axes and keep their own scales.
 
+    Parameters
+    ----------
+    X
+        The data; its first two columns are drawn.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
+    legend
+        Whether to name the clusters.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> ax = clusters([[0, 0], [1, 0], [5, 4]], ["a", "a", "b"], legend=True)
+    >>> [text.get_text() for text in ax.get_legend().texts]
+    ['a', 'b']
     """
     ax, table = axes(ax), as_table(X)
     found = as_labels(np.full(len(table.index), -1) if labels is None else labels, table.index, table.indexed)
-    points, handles, names = _plane(table, ax), [], []
-    for code in np.unique(found.codes):
-        shade, marker = ("#6B7680", "o") if labels is None else (color(code), MARKERS[code % len(MARKERS)])
-        handles += [
-            ax.scatter(*points[found.codes == code].T, color=shade, marker=marker, **_dots(len(points)))
-        ]
-        names += [plain(found.names[code]) if code >= 0 else "unassigned"]
+    points, codes, handles = _plane(table, ax), np.unique(found.codes), []
+    for code in codes:
+        shade, marker = (SLATE, "o") if labels is None else (color(code), MARKERS[code % len(MARKERS)])
+        x, y = points[found.codes == code].T
+        handles.append(ax.scatter(x, y, color=shade, marker=marker, **_dots(len(points))))
     if legend:
-        ax.legend(handles, names, title="cluster", markerscale=1.3, handletextpad=0.1)
+        names = [plain(found.names[code]) if code >= 0 else "unassigned" for code in codes]
+        add_legend(ax, handles, names, title="cluster", markerscale=1.3, handletextpad=0.1)
     return ax
 
 
@@ -60,13 +82,32 @@ def clusters(X: Any, labels: Any = None, *, legend: bool = False, ax: Axes | Non
 def shaded(X: Any, values: Any, label: str, *, ax: Axes | None = None, **options: Any) -> Axes:
     """Scatter plot shaded by one number a row, from 0 (pale) to 1 (dark) unless ``options`` say otherwise.
 
+    Parameters
+    ----------
+    X
+        The data; its first two columns are drawn.
+    values
+        One number a row. A Series is matched to a DataFrame by index.
+    label
+        Their name, for the colour bar.
+    **options
+        Passed to ``scatter``: ``vmin``, ``vmax`` or ``cmap``, say.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> ax = shaded([[0, 0], [1, 0], [5, 4]], [0.1, 0.9, 0.0], "entropy")
+    >>> ax.collections[0].get_array().tolist()  # the largest is drawn last
+    [0.0, 0.1, 0.9]
     """
-    ax, table, values = axes(ax), as_table(X), np.asarray(values, dtype=float)
-    if values.shape != table.index.shape:
-        raise ValueError(f"values has shape {values.shape} but X has {len(table.index):,} rows.")
+    ax, table = axes(ax), as_table(X)
+    values = np.asarray(in_row_order(values, table.index, table.indexed, "values"), dtype=float)
     options = {"cmap": DOUBT, "vmin": 0, "vmax": 1, "plotnonfinite": True, **_dots(len(values)), **options}
     order = np.argsort(values)  # the largest on top
     x, y = _plane(table, ax)[order].T
@@ -86,9 +127,25 @@ def _mark_centroids(table: Table, codes: np.ndarray, ax: Axes) -> tuple[np.ndarr
 def cohesion(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
     """The clusters, with a spoke from each row to its centroid.
 
+    Parameters
+    ----------
+    X
+        The data; its first two columns are drawn.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> ax = cohesion([[0, 0], [1, 0], [5, 4]], [0, 0, 1])
+    >>> ax.collections[-1].get_segments()[0].tolist()  # the first row's spoke
+    [[0.0, 0.0], [0.5, 0.0]]
     """
     table, found = as_clustering(X, labels)
     ax, assigned = clusters(X, labels, ax=ax), found.codes >= 0
@@ -103,9 +160,25 @@ def cohesion(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
 def separation(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
     """The clusters, with the two closest centroids (over all columns) joined.
 
+    Parameters
+    ----------
+    X
+        The data; its first two columns are drawn.
+    labels
+        Each row's cluster; -1 and missing mean unassigned.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> ax = separation([[0, 0], [1, 0], [5, 4]], [0, 0, 1])
+    >>> ax.lines[0].get_xydata().tolist()
+    [[0.5, 0.0], [5.0, 4.0]]
     """
     table, found = as_clustering(X, labels, needs=2)
     ax = clusters(X, labels, ax=ax)
@@ -119,11 +192,27 @@ def separation(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
 def components(mixture: Any, columns: tuple[int, int] = (0, 1), *, ax: Axes | None = None) -> Axes:
     """A mixture's components as ellipses at two standard deviations, on two columns given by position.
 
+    Parameters
+    ----------
+    mixture
+        One fit, such as ``fit_mixtures(X).best()``.
+    columns
+        The positions of the two columns.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> from clusterlab import datasets, fit_mixtures
     >>> X, _ = datasets.blobs([[0, 0], [6, 0]])
     >>> ax = components(fit_mixtures(X, [2], covariance_types=["full"]).best(), ax=clusters(X))
+    >>> [round(ellipse.center[0]) for ellipse in ax.patches]
+    [0, 6]
     """
     ax = axes(ax)
     for k, (mean, covariance) in enumerate(zip(mixture.means, mixture.covariances, strict=True)):

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from .._core.checks import as_labels, as_table
 from ..resampling import Stability
 from ..silhouettes import Silhouette
-from .style import GREY, INK, TOGETHER, axes, color, plain, styled
+from .style import GREY, INK, SLATE, TOGETHER, axes, color, plain, styled
 
 HEAT_MAP_ROWS = 600  # about as many as the picture has pixels
 
@@ -19,10 +19,24 @@ HEAT_MAP_ROWS = 600  # about as many as the picture has pixels
 def silhouette(result: Silhouette, *, ax: Axes | None = None) -> Axes:
     """The silhouette plot: a bar for each row, sorted within its cluster, and a dashed line at the mean.
 
+    Parameters
+    ----------
+    result
+        What :func:`clusterlab.silhouette` returned.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> import clusterlab
     >>> ax = silhouette(clusterlab.silhouette([0, 1, 10, 11], [0, 0, 1, 1]))
+    >>> ax.get_xlabel()
+    'silhouette (euclidean), mean 0.90'
     """
     ax, top, ticks = axes(ax), 0.0, {}
     for code, widths in pd.Series(result.values).groupby(result.clusters.codes):
@@ -33,9 +47,11 @@ def silhouette(result: Silhouette, *, ax: Axes | None = None) -> Axes:
             top = edges[-1] + 0.03 * result.n_scored
     ax.axvline(0, color=GREY, lw=1)
     ax.axvline(result.mean, color=INK, lw=1.5, ls="--")
-    mean = f"mean {result.mean:.2f}" + f", {result.n_scored:,} sampled rows" * bool(result.standard_error)
-    ax.set(xlim=(min(-0.2, np.nanmin(result.values) - 0.05), 1), ylim=(top, -0.03 * top), ylabel="cluster")
-    ax.set_xlabel(f"silhouette ({plain(result.metric)}), {mean}")
+    label = f"silhouette ({plain(result.metric)}), mean {result.mean:z.2f}"
+    if result.standard_error:
+        label += f", {result.n_scored:,} sampled rows"
+    ax.set(xlabel=label, ylabel="cluster", ylim=(top, -0.03 * top))
+    ax.set_xlim(min(-0.2, np.nanmin(result.values) - 0.05), 1)
     step = len(ticks) // 20 + 1
     ax.set_yticks(list(ticks)[::step], list(ticks.values())[::step])
     return ax
@@ -45,14 +61,28 @@ def silhouette(result: Silhouette, *, ax: Axes | None = None) -> Axes:
 def entropy(values: Any, *, ax: Axes | None = None) -> Axes:
     """A histogram of the rows' entropies, on a log scale so that a few doubtful rows still show.
 
+    Parameters
+    ----------
+    values
+        What :func:`clusterlab.entropy` returned.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> ax = entropy([0.0, 0.01, 0.02, 0.9])
+    >>> int(ax.patches[0].get_data().values[0])  # rows in the first bar
+    3
     """
     ax, table = axes(ax), as_table(values, "values")
     if table.values.shape[1] > 1 or table.values.min() < 0 or table.values.max() > 1:
         raise ValueError("values must be one entropy a row, from 0 to 1, as clusterlab.entropy gives.")
-    ax.stairs(*np.histogram(table.values, bins=20, range=(0, 1)), fill=True, color="#6B7680")
+    ax.stairs(*np.histogram(table.values, bins=20, range=(0, 1)), fill=True, color=SLATE)
     ax.axvline(table.values.mean(), color=INK, lw=1.5, ls="--")
     ax.set(yscale="log", xlim=(0, 1), ylim=(0.6, 1.3 * len(table.index)), ylabel="rows (log scale)")
     ax.set_xlabel(f"entropy, mean {table.values.mean():.2f}")
@@ -62,34 +92,50 @@ def entropy(values: Any, *, ax: Axes | None = None) -> Axes:
 
 
 @styled
-def coclustering(result: Stability | np.ndarray, labels: Any = None, *, ax: Axes | None = None) -> Axes:
+def coclustering(result: Any, labels: Any = None, *, ax: Axes | None = None) -> Axes:
     """A heat map of C, from a ``stability`` result or a matrix, with its rows ordered by cluster.
 
     Pairs that never met are red. Past 600 rows it shows a random 600, and says so.
 
+    Parameters
+    ----------
+    result
+        What :func:`clusterlab.stability` or :func:`clusterlab.coclustering` returned.
+    labels
+        The clusters to order the rows by; by default, a ``stability`` result's own.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> ax = coclustering(np.array([[1, 0, 1], [0, 1, 0], [1, 0, 1]]), labels=[0, 1, 0])
+    >>> ax.images[-1].get_array().tolist()
+    [[1.0, 1.0, 0.0], [1.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
     """
-    ax, index = axes(ax), result.by_row.index if isinstance(result, Stability) else pd.RangeIndex(len(result))
+    refits = isinstance(result, Stability)
+    ax, index = axes(ax), result.by_row.index if refits else pd.RangeIndex(len(result))
     rows = np.sort(np.random.default_rng(0).permutation(len(index))[:HEAT_MAP_ROWS])
-    if isinstance(result, Stability):
+    if refits:
         C, labels = result.matrix(rows), result.labels if labels is None else labels
     else:
         C = np.asarray(result, dtype=float)[np.ix_(rows, rows)]
-    name = f"{len(rows)} random rows of {len(index):,}" if len(rows) < len(index) else "rows"
+    n, left = len(rows), 0.0
+    name = f"{n} random rows of {len(index):,}" if n < len(index) else "rows"
     if labels is not None:
-        codes = as_labels(labels, index).codes[rows]
+        codes = as_labels(labels, index, refits and result.indexed).codes[rows]
         # Within a cluster, put each row towards the clusters that it sometimes joins.
         order = np.lexsort((np.nan_to_num(C) @ codes / np.nansum(C, axis=1).clip(1e-9), codes))
-        C, name = C[np.ix_(order, order)], f"{name}, by cluster"
+        C, name, left = C[np.ix_(order, order)], f"{name}, by cluster", -0.045 * n
         band = to_rgba_array([color(code) for code in codes[order]])[:, None]
-        ax.imshow(band, extent=(-0.5 - 0.045 * len(C), -0.5 - 0.01 * len(C), len(C) - 0.5, -0.5))
+        ax.imshow(band, extent=(left - 0.5, -0.01 * n - 0.5, n - 0.5, -0.5))
     image = ax.imshow(C, cmap=TOGETHER, vmin=0, vmax=1, interpolation="nearest")
     ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.045, 1)), label="co-clustering $C_{ij}$")
-    ax.set(
-        xticks=[], yticks=[], xlabel=name, xlim=(-0.5 - 0.045 * len(C) * (labels is not None), len(C) - 0.5)
-    )
+    ax.set(xticks=[], yticks=[], xlabel=name, xlim=(left - 0.5, n - 0.5))
     ax.spines[:].set_visible(False)
     return ax
 
@@ -98,11 +144,25 @@ def coclustering(result: Stability | np.ndarray, labels: Any = None, *, ax: Axes
 def jaccard(result: Stability, *, ax: Axes | None = None) -> Axes:
     """A bar for each cluster's mean Jaccard similarity to its best match in the refits.
 
+    Parameters
+    ----------
+    result
+        What :func:`clusterlab.stability` returned.
+    ax
+        The axes to draw on; by default, a new figure's.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
     Examples
     --------
     >>> from sklearn.cluster import KMeans
     >>> from clusterlab import stability
-    >>> ax = jaccard(stability([0, 1, 2, 10, 11, 12], KMeans(2), n_resamples=5))
+    >>> ax = jaccard(stability([*range(10), *range(50, 60)], KMeans(2), n_resamples=5))
+    >>> [text.get_text() for text in ax.texts]
+    ['1.00', '1.00']
     """
     ax, scores = axes(ax), result.jaccard
     bars = ax.barh(range(len(scores)), scores, color=[color(code) for code in range(len(scores))], height=0.7)

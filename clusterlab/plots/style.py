@@ -1,5 +1,6 @@
 """The one plot style: colours, type and the few helpers that every picture shares."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -7,6 +8,8 @@ from typing import Any, ParamSpec, TypeVar
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.font_manager import fontManager
+from matplotlib.text import Text
 
 # Okabe and Ito's colour-blind-safe set, then four of Paul Tol's. Cluster k always has colour k.
 COLORS = [
@@ -22,11 +25,18 @@ COLORS = [
     "#44AA99",
 ]
 MARKERS = "os^DvP<X>h"
-INK, GREY, ALERT = "#222222", "#999999", "#C1272D"
+INK, SLATE, GREY, ALERT = "#222222", "#6B7680", "#999999", "#C1272D"
 DOUBT = LinearSegmentedColormap.from_list("doubt", ["#B9C3CD", "#F2B134", ALERT, "#3B0A1E"])
 TOGETHER = LinearSegmentedColormap.from_list("together", ["#F7F9FB", "#7FA6C4", "#0B2540"]).with_extremes(
     bad=ALERT
 )
+# For the scripts that Matplotlib's own font lacks: what Linux, macOS and Windows supply.
+OTHER_SCRIPTS = (
+    "Noto Sans CJK JP, IPAGothic, Droid Sans Fallback, Noto Sans Devanagari, Noto Sans Thai, "
+    "Hiragino Sans, Arial Unicode MS, Yu Gothic, Microsoft YaHei, Malgun Gothic, Nirmala UI, Leelawadee UI"
+)
+INSTALLED = {font.name for font in fontManager.ttflist if font.weight == 400}  # Matplotlib warns of others
+FALLBACKS = [font for font in OTHER_SCRIPTS.split(", ") if font in INSTALLED]
 STYLE: dict[Any, Any] = {
     "figure.figsize": (7.5, 4.4),
     "figure.dpi": 80,
@@ -55,14 +65,19 @@ def styled(plot: Callable[P, R]) -> Callable[P, R]:
     @wraps(plot)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
         plt.get_backend()  # Jupyter switches on inline figures here; inside the context that would be undone
-        with plt.rc_context(STYLE):
+        with plt.rc_context({**STYLE, "font.family": plt.rcParams["font.family"] + FALLBACKS}):
             return plot(*args, **kwargs)
 
     return wrapper
 
 
 def axes(ax: Axes | None) -> Axes:
-    return plt.subplots()[1] if ax is None else ax
+    """New axes, or the user's own with fonts for any script."""
+    if ax is None:
+        return plt.subplots()[1]
+    for text in ax.findobj(Text):
+        text.set_fontfamily(text.get_fontfamily() + FALLBACKS)
+    return ax
 
 
 def color(code: int) -> str:
@@ -72,17 +87,50 @@ def color(code: int) -> str:
 
 def plain(text: Any) -> str:
     """A user's text, kept from being read as mathematics."""
+    if isinstance(text, tuple):  # the name of a MultiIndex column
+        text = " / ".join(map(str, text))
     return str(text).replace("$", r"\$")
+
+
+def add_legend(ax: Axes, handles: list[Any], names: list[str], **options: Any) -> None:
+    """A legend of users' names. They are filled in last, or one that starts with _ would be hidden."""
+    legend = ax.legend(handles, list(map(repr, names)), **options)
+    for text, name in zip(legend.texts, names, strict=True):
+        text.set_text(name)
 
 
 @styled
 def panels(n: int, title: str, *, rows: int = 1, height: float = 4.2, **options: Any) -> Any:
-    """A figure of ``n`` axes a row under one title, which should state the finding. Returns the axes.
+    """A figure of ``n`` axes a row under one title, which should state the finding.
+
+    Parameters
+    ----------
+    n
+        The number of axes in a row.
+    title
+        Plain text.
+    rows
+        The number of rows.
+    height
+        Of each row, in inches.
+    **options
+        Passed to ``plt.subplots``.
+
+    Returns
+    -------
+    matplotlib.axes.Axes or numpy.ndarray
+        The one axes, or a flat array of them.
 
     Examples
     --------
     >>> left, right = panels(2, "Two views of one data set", sharey=True)
+    >>> left.figure.get_suptitle()
+    'Two views of one data set'
     """
     figure, grid = plt.subplots(rows, n, figsize=(7.5 if n == 1 else 11, height * rows), **options)
-    figure.suptitle(title, x=0.008, ha="left")
+    heading = figure.suptitle(plain(title), x=0.008, ha="left")
+    if re.search("[\u0900-\u0e7f\u2e80-\uffff]", title):  # scripts whose fonts may have no bold
+        heading.set_fontweight("normal")
+    else:
+        heading.set_fontfamily(heading.get_fontfamily()[0])
     return grid if n * rows == 1 else grid.ravel()

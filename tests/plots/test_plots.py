@@ -3,12 +3,15 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
-from sklearn.cluster import KMeans
+from sklearn.cluster import DBSCAN, KMeans
 
 import clusterlab as cl
 from clusterlab import plots
+from clusterlab.plots.style import FALLBACKS
 
 X, LABELS = cl.datasets.blobs([[0, 0], [4, 0], [20, 5]], n=30)
 
@@ -70,7 +73,7 @@ def test_histograms_count_every_value():
 
 
 def test_the_heat_map_is_ordered_and_states_its_subset():
-    result = cl.stability(np.tile([0, 9], 400), KMeans(2), n_resamples=20)
+    result = cl.stability(np.tile([0, 9], 400), KMeans(2), n_resamples=40)
     ax = plots.coclustering(result)
     C = ax.images[-1].get_array()
     assert C.shape == (600, 600) and "600 random rows of 800" in ax.get_xlabel()
@@ -78,14 +81,61 @@ def test_the_heat_map_is_ordered_and_states_its_subset():
     assert [bar.get_width() for bar in plots.jaccard(result).patches] == [1, 1]
 
 
-@pytest.mark.parametrize("text", [r"$\nonsense{$", "_hidden", "<b>x</b>"])
-def test_users_text_stays_text(text):
+def draw_everything_named(text):
+    """Every plot that shows a user's words, on the user's own axes and on ours. Returns the figures."""
     frame, labels = pd.DataFrame(X, columns=[text, "y"]), np.array([text, "b", "c"])[LABELS]
-    left, right = plots.panels(2, "title")
-    plots.clusters(frame, labels, legend=True, ax=left)
-    plots.silhouette(cl.silhouette(frame, labels), ax=right)
-    left.figure.canvas.draw()
-    assert text in [entry.get_text().replace(r"\$", "$") for entry in left.get_legend().texts]
+    figure, grid = plt.subplots(1, 5)
+
+    def reference(X, rng):
+        return X
+
+    reference.__name__ = text
+    plots.clusters(frame, labels, legend=True, ax=grid[0])
+    plots.shaded(frame, X[:, 0], text, ax=grid[1])
+    plots.silhouette(cl.silhouette(frame, labels), ax=grid[2])
+    plots.jaccard(cl.stability(frame, KMeans(3), labels=labels, n_resamples=2), ax=grid[3])
+    plots.null_reference(cl.null_reference(X, np.std, reference=reference, n_references=2), text, ax=grid[4])
+    return figure, plots.evidence(text, text, text, text, title=text)[0].figure
+
+
+NO_CJK = pytest.mark.skipif("Noto Sans CJK JP" not in FALLBACKS, reason="needs a Japanese font")
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize(
+    "text", [r"$\nonsense{$", "$5 to $9", "_hidden", "<b>x</b>", "a, b", pytest.param("東京", marks=NO_CJK)]
+)
+def test_users_text_stays_text(text, caplog):
+    shown = []
+    for figure in draw_everything_named(text):
+        figure.canvas.draw()
+        shown += [part.get_text().replace(r"\$", "$") for part in figure.findobj(Text) if part.get_visible()]
+    assert shown.count(text) == 7 + 5 and f"{text} references" in shown
+    assert not caplog.records
+
+
+def test_other_kinds_of_table_name_the_axes():
+    assert plots.clusters(pl.DataFrame({"a": X[:, 0], "b": X[:, 1]})).get_ylabel() == "b"
+    levels = pd.DataFrame(X, columns=pd.MultiIndex.from_product([["size"], ["x", "y"]]))
+    assert plots.clusters(levels).get_xlabel() == "size / x"
+
+
+def test_a_series_is_matched_to_the_rows_as_in_the_measures():
+    frame = pd.DataFrame(X)
+    shuffled = frame.sample(frac=1, random_state=0)
+    dots = plots.shaded(shuffled, frame[0], "x").collections[0]
+    assert_allclose(dots.get_array(), dots.get_offsets()[:, 0])
+    with pytest.raises(ValueError, match="ambiguous"):
+        plots.shaded(shuffled, pd.Series(X[:, 0]), "x")
+    refits = cl.stability(shuffled, KMeans(3, n_init=5), n_resamples=2, resampling="none")
+    C = plots.coclustering(refits, pd.Series(LABELS, name="group")).images[-1].get_array()
+    assert C[-30:, -30:].min() == 1
+
+
+def test_a_sweep_of_another_setting_is_named_on_its_axis():
+    result = cl.sweep_k(X, [0.8, 1, 3], estimator=DBSCAN(), k_param="eps")
+    ax = plots.sweep(result)
+    assert ax.get_xlabel() == "eps" and ax.lines[-1].get_xdata()[0] == result.silhouette_k
 
 
 def test_plots_leave_the_user_s_settings_alone():
