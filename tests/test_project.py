@@ -54,6 +54,7 @@ def test_whatever_is_imported_is_declared():
     teaching = package | {
         re.match(r"[\w-]+", line)[0] for line in project["optional-dependencies"]["lessons"]
     }
+    package.add("ipython")  # a report imports it only when IPython itself asks for a display
     providers = packages_distributions()
     for path in [*(ROOT / "clusterlab").rglob("*.py"), *lessons(extra=(ASSIGNMENT, KEY))]:
         declared = (
