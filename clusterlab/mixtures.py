@@ -205,7 +205,7 @@ class Mixtures:
 def _fit_one(search: Search, k: int, covariance_type: str) -> Mixture:
     """One scored candidate. Raises NoFit, with the reason, if it has no sound fit."""
     fit, loglik, posteriors = search.run(k, covariance_type)
-    n, d = search.values.shape
+    n, d = search.recorded.shape
     p = count_parameters(k, d, covariance_type)
     score = bic(loglik, p, n)
     return Mixture(
@@ -226,7 +226,7 @@ def _fit_one(search: Search, k: int, covariance_type: str) -> Mixture:
 
 def _fit_k(search: Search, kinds: list[str], comparing: bool, k: int) -> list[Mixture | str]:
     """One K's candidates, or for each the reason why it has no fit."""
-    if comparing and k > 1 and len(search.values) < FEWEST_ROWS:
+    if comparing and k > 1 and len(search.recorded) < FEWEST_ROWS:
         return [TOO_FEW_ROWS] * len(kinds)
     results: list[Mixture | str] = []
     for kind in kinds:

@@ -21,6 +21,11 @@ class Fit(NamedTuple):
     means: np.ndarray  # starts x K x d
     covariances: np.ndarray  # starts x K x d x d; one matrix for all if tied; only the diagonals if diagonal
 
+    def ordered(self) -> "Fit":
+        """One start's fit, with its components in the order of their means."""
+        order = np.lexsort(self.means[0].round(9).T[::-1])
+        return Fit(*(part[:, order] if part.shape[1] > 1 else part for part in self))
+
 
 def diagonals(matrices: np.ndarray) -> np.ndarray:
     """The diagonals, as a view that can be written to."""

@@ -1,90 +1,134 @@
-"""Where EM starts from: partitions of the rows, and moves out of a local optimum."""
+"""Where EM starts from: partitions of the rows, and moves out of a local optimum.
+
+Each kind of start and of move is here because without it fewer fits match mclust's on real tables.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 from scipy.cluster.hierarchy import ward
-from scipy.spatial.distance import cdist
 
-P: dict = dict(order="w0 w1 r0 r1 r0 r1 s r0 r1 r0 r1 s r0 r1 r0 r1", eps=0.1, spares=2, mv="hhf", worst=1)
+AXES = 10  # principal axes in the whitened view; later ones are mostly noise
+PIECES = 30  # Ward's groups, which are then merged by likelihood
 
 
-class View:
-    """The rows under one idea of distance."""
+def _cut(tree: np.ndarray, k: int) -> np.ndarray:
+    """Exactly k groups from a tree of merges. SciPy's ``fcluster`` gives fewer when heights are tied."""
+    n = len(tree) + 1
+    parent = np.arange(2 * n)
+    parent[tree[: n - k, :2].astype(int)] = np.arange(n, 2 * n - k)[:, None]
+    for _ in range(n.bit_length()):
+        parent = parent[parent]
+    return np.unique(parent[:n], return_inverse=True)[1]
 
-    def __init__(self, points: np.ndarray) -> None:
-        self.points = points
+
+def _slices(values: np.ndarray, k: int) -> np.ndarray:
+    """k groups of equal size, in order of value."""
+    return values.argsort().argsort() * k // len(values)
+
+
+def _merge_by_likelihood(points: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
+    """A partition for each K, by merging the two groups that lose the least likelihood, as mclust does."""
+    n, d = points.shape
+    # A group's matrix holds its count, sums and products. Its determinant is count x det(scatter).
+    padded = np.column_stack([np.ones(n), points])
+    groups = np.array([padded[labels == g].T @ padded[labels == g] for g in range(labels.max() + 1)])
+    means = groups[:, 0] / groups[:, 0, :1]
+    residuals = padded - means[labels]
+    prior = residuals.T @ residuals / n + 1e-9 * np.eye(d + 1)  # or a tiny group would have no volume
+
+    def cost(matrices: np.ndarray) -> np.ndarray:
+        sizes = matrices[:, 0, 0]
+        log_det = np.linalg.slogdet(matrices + prior)[1] - np.log(sizes) - d * np.log(sizes + 1)
+        return sizes * (log_det / 2 - np.log(sizes))
+
+    found = {}
+    while len(groups) > 2:
+        first, second = np.nonzero(np.tri(len(groups), k=-1))
+        own = cost(groups)
+        losses = cost(groups[first] + groups[second]) - own[first] - own[second]
+        cheapest = losses.round(6).argmin()
+        gone, kept = first[cheapest], second[cheapest]
+        groups[kept] += groups[gone]
+        groups = np.delete(groups, gone, axis=0)
+        found[len(groups)] = labels = np.where(labels == gone, kept, labels - (labels > gone))
+    return found
+
+
+class Starts:
+    """Partitions of standardised rows. What every K shares is computed once, when first needed."""
+
+    def __init__(self, Z: np.ndarray, sd: np.ndarray, rng: np.random.Generator) -> None:
+        Z = (Z - Z.mean(axis=0)) * rng.normal(1, 1e-6, (len(Z), 1))  # breaks ties the same way in any units
+        white, lengths, _ = np.linalg.svd(Z, full_matrices=False)
+        white, lengths = white[:, :AXES], lengths[:AXES]
+        self.views = {"standard": Z, "raw": Z * sd, "white": white, "half white": white * np.sqrt(lengths)}
+        self.trees: dict[str, np.ndarray] = {}
+
+    def ward(self, view: str, k: int) -> np.ndarray:
+        if view not in self.trees:
+            self.trees[view] = ward(self.views[view])
+        return _cut(self.trees[view], k)
 
     @cached_property
-    def merges(self) -> np.ndarray:
-        return ward(self.points)[:, :2].astype(int)
+    def merged(self) -> dict[int, np.ndarray]:
+        white = self.views["white"]
+        return _merge_by_likelihood(white, self.ward("standard", min(PIECES, len(white) // 2)))
 
-    def ward(self, k: int) -> np.ndarray:
-        n = len(self.points)
-        parent = np.arange(2 * n)
-        parent[self.merges[: n - k]] = np.arange(n, 2 * n - k)[:, None]
-        for _ in range(n.bit_length()):
-            parent = parent[parent]
-        return np.unique(parent[:n], return_inverse=True)[1]
-
-    def random(self, k: int, rng: np.random.Generator) -> np.ndarray:
-        centres = self.points[rng.permutation(len(self.points))[:k]]
-        return cdist(self.points, centres, "sqeuclidean").argmin(axis=1)
-
-
-def views(Z: np.ndarray, sd: np.ndarray, rng: np.random.Generator) -> list[View]:
-    Z = Z - Z.mean(axis=0)
-    found = [Z, Z, Z * sd, Z]
-    if len(Z) > 2 * Z.shape[1]:
-        white, lengths, _ = np.linalg.svd(Z, full_matrices=False)
-        found[1] = white
-        found[3] = white * np.sqrt(lengths)
-    return [View(view * rng.normal(1, 1e-6, (len(Z), 1))) for view in found]
+    def partitions(self, k: int, kind: str) -> Iterator[np.ndarray]:
+        """The most useful come first. Only round components depend on units, so only they see raw rows."""
+        yield self.ward("standard", k)
+        yield self.ward("raw" if kind == "spherical" else "half white", k)
+        if k in self.merged:
+            yield self.merged[k]
+        first, *others = self.views["white"].T
+        yield _slices(first, k)
+        yield self.ward("white", k)
+        yield _slices(self.views["standard"][:, 0], k)
+        for axis in others:
+            yield _slices(axis, k)
 
 
-def partitions(views: list[View], k: int, kind: str, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    col = 0
-    for code in P["order"].split() * 5:
-        if code == "s":
-            column = views[0].points[:, col % views[0].points.shape[1]]
-            col += 1
-            yield column.argsort().argsort() * k // len(column)
-            continue
-        v = int(code[1])
-        view = views[{0: 2, 1: 0, 3: 2}[v] if kind == "spherical" else v]
-        yield view.ward(k) if code[0] == "w" else view.random(k, rng)
+def random_slices(Z: np.ndarray, k: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Endless slices in random directions. Being equal in size, they are slow to collapse."""
+    while True:
+        yield _slices(Z @ rng.normal(size=Z.shape[1]), k)
+
+
+def _nearest(Z: np.ndarray, row: int, size: int) -> np.ndarray:
+    return ((Z - Z[row]) ** 2).sum(axis=1).argsort()[:size]
+
+
+def _half(Z: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The rows on one side of a cut through their mean, roughly across their longest axis."""
+    residuals = Z[rows] - Z[rows].mean(axis=0)
+    along = residuals @ rng.choice(residuals)
+    return rows[residuals @ (along @ residuals) > 0]
 
 
 def moves(
     Z: np.ndarray, log_density: np.ndarray, tau: np.ndarray, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    k = len(tau)
+    """Ways out of a local optimum: take a component that is little missed, and give it other rows."""
+    (k, n), d = tau.shape, Z.shape[1]
     missed = -np.log(np.maximum(1 - tau, 1e-9)).sum(axis=1)
-    spares = missed.round(6).argsort(kind="stable")[: P["spares"]]
-    without = [np.where(np.arange(k)[:, None] == spare, -1, tau).argmax(axis=0) for spare in spares]
-    worst = log_density.argsort()
-    for i in count():
-        spare, labels = spares[i % len(spares)], without[i % len(spares)].copy()
-        how = "w" if i < P["worst"] else P["mv"][i % len(P["mv"])]
-        if how == "w":
-            labels[cdist(Z[[worst[i]]], Z)[0].argsort()[: min(2 * Z.shape[1] + 2, len(Z) // k // 2 + 1)]] = (
-                spare
-            )
-        elif how == "n":
-            labels[
-                cdist(Z[[rng.integers(len(Z))]], Z)[0].argsort()[
-                    : min(2 * Z.shape[1] + 2, len(Z) // k // 2 + 1)
-                ]
-            ] = spare
-        else:
-            row = rng.integers(len(Z))
-            members = np.flatnonzero(labels == labels[row])
-            residuals = Z[members] - Z[members].mean(axis=0)
-            if how == "h":
-                along = residuals @ (Z[row] - Z[members].mean(axis=0))
-                labels[members[residuals @ (along @ residuals) > 0]] = spare
-            else:
-                labels[members[log_density[members].argsort()[: len(members) // 3]]] = spare
-        yield labels
+    misfit = log_density.max() - log_density
+    few = min(2 * d + 2, n // k // 2 + 1)
+    for turn, spare in enumerate(missed.round(6).argsort(kind="stable")):
+        others = tau.copy()
+        others[spare] = -1
+        labels = others.argmax(axis=0)
+        # First the rows and the component that fit worst, and in later turns any.
+        row = misfit.argmax() if turn == 0 else rng.integers(n)
+        to_halve = (
+            np.bincount(labels, misfit * (tau[spare] < 0.5) + 1e-9).argmax()
+            if turn == 0
+            else rng.choice(labels)
+        )
+        members = np.flatnonzero(labels == rng.choice(labels))
+        fringe = members[misfit[members].argsort()[2 * len(members) // 3 :]]
+        for rows in _nearest(Z, row, few), _half(Z, np.flatnonzero(labels == to_halve), rng), fringe:
+            moved = labels.copy()
+            moved[rows] = spare
+            yield moved
