@@ -14,9 +14,9 @@ SWEEPS = 2  # of dealing; more change nothing on surveys of one trait
 
 
 def _tied_share(counts: np.ndarray) -> float:
-    """The share of pairs of rows that are tied, leaving out the commonest value if that makes it less."""
-    shares = [c @ (c - 1) / max(c.sum() * (c.sum() - 1), 1) for c in (counts, np.sort(counts)[:-1])]
-    return min(shares)
+    """The share of pairs of rows that are tied."""
+    n = counts.sum()
+    return float(counts @ (counts - 1) / (n * (n - 1))) if n > 1 else 1.0
 
 
 def _step(values: np.ndarray, counts: np.ndarray) -> float:
@@ -79,12 +79,11 @@ def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np
 
 
 def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values to fit, the step of each column left finely rounded, and the width of each that was spread."""
+    """The values to fit, each finely rounded column's step, and the width over which ties were spread."""
     n, d = X.shape
     ordered = np.sort(X, axis=0)
-    is_new = np.diff(ordered, axis=0, prepend=-np.inf) > 4 * np.spacing(
-        abs(X).max(axis=0)
-    )  # 0.1 + 0.2 is 0.3
+    noise = 4 * np.spacing(abs(X).max(axis=0))  # 0.1 + 0.2 is tied with 0.3
+    is_new = np.diff(ordered, axis=0, prepend=-np.inf) > noise
     result, recorded = X.copy(order="F"), X.copy(order="F")
     steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)
     for j in np.flatnonzero(~is_new.all(axis=0)):
