@@ -1,7 +1,7 @@
 """The coding exercises, by the name of the function that the student writes."""
 
-from . import choices, geometry, memberships, verdicts, widths
+from . import choices, comparisons, geometry, memberships, shapes, verdicts, widths
 
 EXERCISES = (
     geometry.EXERCISES | widths.EXERCISES | choices.EXERCISES | memberships.EXERCISES | verdicts.EXERCISES
-)
+) | shapes.EXERCISES | comparisons.EXERCISES
