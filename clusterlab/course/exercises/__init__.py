@@ -3,5 +3,7 @@
 from . import choices, comparisons, geometry, memberships, shapes, verdicts, widths
 
 EXERCISES = (
-    geometry.EXERCISES | widths.EXERCISES | choices.EXERCISES | memberships.EXERCISES | verdicts.EXERCISES
-) | shapes.EXERCISES | comparisons.EXERCISES
+    (geometry.EXERCISES | widths.EXERCISES | choices.EXERCISES | memberships.EXERCISES | verdicts.EXERCISES)
+    | shapes.EXERCISES
+    | comparisons.EXERCISES
+)

@@ -18,7 +18,11 @@ def _ari(table: np.ndarray, slip: str = "") -> float:
 
 EXERCISES = {
     "table_ari": Exercise(
-        [(np.array([[2, 1, 0], [0, 1, 2]]),), (np.array([[1, 9], [4, 2], [7, 0]]),), (np.array([[3, 4], [2, 3]]),)],
+        [
+            (np.array([[2, 1, 0], [0, 1, 2]]),),
+            (np.array([[1, 9], [4, 2], [7, 0]]),),
+            (np.array([[3, 4], [2, 3]]),),
+        ],
         _ari,
         {
             "That is the plain Rand index. Subtract the pairs that chance would put together.": (

@@ -9,7 +9,7 @@ X = np.array([[0.0, 0], [1, 0], [2, 0], [4, 0], [6, 0], [9, 9], [10, 9], [3, 2]]
 
 
 def _noise(X: np.ndarray, eps: float, m: int) -> np.ndarray:
-    return DBSCAN(eps, min_samples=m).fit_predict(X) == -1
+    return (DBSCAN(eps, min_samples=m).fit_predict(X) == -1).astype(float)
 
 
 def _not_core(X: np.ndarray, eps: float, m: int) -> np.ndarray:
