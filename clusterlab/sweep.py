@@ -218,7 +218,7 @@ def sweep_k(
     model = own_copy(estimator, seed)
     step, name = _swept(model, k_param)
     on_clusterer = step is final_step(model)
-    sets_k = on_clusterer and name in K_NAMES
+    sets_k = on_clusterer and name == ("n_clusters" if hasattr(step, "n_clusters") else "n_components")
     ks = as_ks(ks) if sets_k else as_settings(ks)
     metric = _sweep_metric(model, metric)
     if on_clusterer:  # any steps before it need fitting only once
@@ -253,7 +253,8 @@ def sweep_k(
     by_k = dict(zip(named, widths, strict=True))
     rows = [_scores(tables.get(k), fits[k], by_k.get(k), metric) for k in ks]
     table = pd.DataFrame(rows, ks, ["clusters", "noise", *SCORES])
-    if sets_k:
+    counted = table["clusters"].dropna()
+    if sets_k or (len(counted) > 1 and (counted == counted.index).all()):  # K, under whatever name
         return Sweep(table[SCORES].rename_axis("k"), labels, metric_name(metric))
     return Sweep(table.rename_axis(k_param), labels, metric_name(metric), str(k_param))
 

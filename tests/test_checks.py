@@ -104,7 +104,13 @@ def test_what_is_not_a_table_is_refused(data, message):
 def test_invariant_to_label_names_row_order_and_offset(function):
     expected, order = function(X, LABELS), np.random.default_rng(0).permutation(10)
     names = np.array(["z", "m", "a"])[LABELS]
-    for labels in (names, list(names), pd.Categorical(names, ["a", "z", "unused", "m"]), 9.0 - LABELS):
+    for labels in (
+        names,
+        list(names),
+        pd.Categorical(names, ["a", "z", "unused", "m"]),
+        9.0 - LABELS,
+        pl.Series(names),
+    ):
         assert_allclose(function(X, labels), expected)
     assert_allclose(function(X[order], LABELS[order]), expected)
     assert_allclose(function(X + 1e10, LABELS), expected, rtol=1e-9)
@@ -124,7 +130,7 @@ def test_a_label_series_is_matched_by_index(function):
 
 
 def test_tables_keep_the_index_and_the_labels():
-    frame = pd.DataFrame(X, index=list("jihgfedcba"))
+    frame = pd.DataFrame(X, index=list("jihgfedcba"), columns=["schema", "y"])
     rows = cl.silhouette(frame, np.array(["z", "m", "a"])[LABELS]).to_frame()
     assert rows.loc["j", ["cluster", "neighbor"]].tolist() == ["z", "m"]
     assert cl.stability(frame, KMeans(2), n_resamples=2).by_row.index.equals(frame.index)

@@ -60,9 +60,7 @@ def test_new_rows_go_through_the_fitted_pipeline():
     pipeline = Pipeline([("scale", StandardScaler()), ("cluster", KMeans(3, random_state=0))])
     frame = pd.DataFrame(BLOBS * [1, 1000], columns=["a", "b"])
     fit = own_fit(pipeline, frame, seed=0)
-    assert_array_equal(fit.predict(frame[:9]), fit.labels[:9])
-    with pytest.raises(ValueError, match="DBSCAN cannot assign"):
-        own_fit(DBSCAN(), BLOBS, seed=0).predict(BLOBS)
+    assert_array_equal(fit.model.predict(frame[:9]), fit.labels[:9])
 
 
 def test_a_sweep_uses_the_estimator_s_distance_unless_told_another():
@@ -89,6 +87,7 @@ def weighted(u, v, weight):
         (DBSCAN(metric="mahalanobis", metric_params={"V": np.diag([1, 4])}), "seuclidean", {"V": [1, 4]}),
         (DBSCAN(metric="haversine"), "haversine", {}),
         (DBSCAN(metric=weighted, metric_params={"weight": 2}), "chebyshev", {}),
+        (AgglomerativeClustering(metric=partial(pairwise_distances, metric="l1")), "manhattan", {}),
         (SpectralClustering(affinity="cosine"), "cosine", {}),
         (make_pipeline(KNeighborsTransformer(p=1), DBSCAN(metric="precomputed")), "manhattan", {}),
     ],

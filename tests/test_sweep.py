@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
@@ -142,3 +143,16 @@ def test_the_named_step_is_the_one_swept():
         assert np.array_equal(labels, pipeline.set_params(pca__n_components=d).fit_predict(BLOBS))
         expected = silhouette_score(pipeline[0].transform(BLOBS), labels)
         assert result.table.loc[d, "silhouette"] == pytest.approx(expected)
+
+
+def test_k_is_known_under_another_name():
+    class Renamed(BaseEstimator):
+        def __init__(self, groups=2):
+            self.groups = groups
+
+        def fit_predict(self, X):
+            return kmeans(X, self.groups)
+
+    assert repr(sweep_k(BLOBS, range(1, 6), estimator=Renamed(), k_param="groups")) == repr(
+        sweep_k(BLOBS, range(1, 6))
+    )

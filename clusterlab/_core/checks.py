@@ -108,7 +108,7 @@ def as_frame(X: Any, name: str = "X") -> pd.DataFrame:
         X = X.toarray()
     if not isinstance(X, list | tuple | range) and not hasattr(X, "__array__"):
         raise TypeError(f"{name} must be an array, nested list, DataFrame or Series, not {type(X).__name__}.")
-    if hasattr(X, "schema"):  # a polars or Arrow table
+    if hasattr(type(X), "schema"):  # a polars or Arrow table
         X = pd.DataFrame({column: np.asarray(X[column]) for column in getattr(X, "column_names", X.columns)})
     if not isinstance(X, pd.DataFrame | pd.Series | np.ndarray):
         try:
@@ -219,11 +219,13 @@ def in_row_order(values: Any, index: pd.Index, indexed: bool, name: str) -> Any:
 
 def as_labels(labels: Any, index: pd.Index, indexed: bool = False, name: str = "labels") -> Labels:
     """Check one label a row, where -1 and missing mean unassigned."""
-    labels = pd.Series(in_row_order(labels, index, indexed, name))
-    assigned = ~labels.isin([-1, "-1"]).to_numpy(dtype=bool)
-    codes = np.full(len(labels), -1)
-    codes[assigned], found = pd.factorize(labels[assigned], sort=True)
-    names = pd.Index(found.tolist(), name="cluster")
+    codes, found = pd.factorize(pd.Series(in_row_order(labels, index, indexed, name)), sort=True)
+    found = found.tolist()
+    for unassigned in {-1, "-1"}.intersection(found):
+        code = found.index(unassigned)
+        del found[code]
+        codes = np.where(codes == code, -1, codes - (codes > code))
+    names = pd.Index(found, name="cluster")
     if names.dtype.kind == "f" and (names % 1 == 0).all():
         names = names.astype(int)  # whole numbers that only a NaN had turned into floats
     return Labels(codes, names)

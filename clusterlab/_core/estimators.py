@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.cluster import AgglomerativeClustering
 from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
 from sklearn.neighbors import KNeighborsTransformer, RadiusNeighborsTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from .centres import canonical
 from .checks import Table, as_distances, as_frame, as_labels, as_table
-from .metrics import Metric, from_scikit_learn
+from .metrics import MatrixDistance, Metric, from_scikit_learn
 from .parallel import one_thread
 
 K_NAMES = ("n_clusters", "n_components")  # in this order: spectral clustering has both
@@ -67,6 +68,8 @@ def own_metric(estimator: Any) -> Metric | None:
         return None if _takes_similarities(clusterer) else "precomputed"
     params = clusterer.get_params()
     name = "cosine" if params.get("affinity") == "cosine" else params.get("metric") or "euclidean"
+    if callable(name) and isinstance(clusterer, AgglomerativeClustering):
+        return MatrixDistance(name, {})
     return from_scikit_learn(name, params.get("p"), params.get("metric_params") or {})
 
 
@@ -75,9 +78,9 @@ def _seed_params(estimator: Any) -> dict[str, Any]:
     return {name: seed for name, seed in estimator.get_params().items() if name.endswith("random_state")}
 
 
-def seeded(estimator: Any, seed: int, **params: Any) -> Any:
+def seeded(estimator: Any, seed: int) -> Any:
     """An unfitted copy with all its seeds replaced, or every refit would repeat one random start."""
-    return clone(estimator).set_params(**dict.fromkeys(_seed_params(estimator), seed), **params)
+    return clone(estimator).set_params(**dict.fromkeys(_seed_params(estimator), seed))
 
 
 def own_copy(estimator: Any, seed: int) -> Any:
@@ -146,13 +149,6 @@ class OwnFit:
     model: Any
     labels: np.ndarray
     table: Table
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The clusters of new rows."""
-        if not hasattr(self.model, "predict"):
-            name = type(final_step(self.model)).__name__
-            raise ValueError(f"{name} cannot assign new rows: it has no predict method.")
-        return self.model.predict(estimator_input(self.model, X))
 
 
 def own_fit(estimator: Any, X: Any, seed: int) -> OwnFit:

@@ -23,7 +23,7 @@ OTHER_NAMES = {"l1": "manhattan", "l2": "euclidean", "nan_euclidean": "euclidean
 class ScikitDistance:
     """A distance that only scikit-learn has, or one with parameters. ``pairwise`` takes many rows at once."""
 
-    def __init__(self, metric: Metric, params: dict[str, Any]) -> None:
+    def __init__(self, metric: Any, params: dict[str, Any]) -> None:
         self.metric, self.params = metric, params
         self.__name__ = str(getattr(metric, "__name__", metric))
 
@@ -32,6 +32,13 @@ class ScikitDistance:
 
     def __call__(self, u: np.ndarray, v: np.ndarray) -> float:
         return self.pairwise([u], [v]).item()
+
+
+class MatrixDistance(ScikitDistance):
+    """AgglomerativeClustering's kind of function: from a table to the matrix of its distances."""
+
+    def pairwise(self, A: Any, B: Any) -> np.ndarray:
+        return self.metric(np.vstack([A, B]))[: len(A), len(A) :]
 
 
 def from_scikit_learn(metric: Any, p: float | None, params: dict[str, Any]) -> Metric:

@@ -69,7 +69,7 @@ def _assign(model: Any, data: Any, points: np.ndarray, seen: np.ndarray, labels:
         return labels[points[:, seen].argmin(axis=1)]
     if metric == "euclidean":
         points = points - np.median(points, axis=0)
-    if isinstance(metric, ScikitDistance):
+    if type(metric) is ScikitDistance:
         params, metric = metric.params, metric.metric
     nearest = NearestNeighbors(n_neighbors=1, metric=metric, p=None, metric_params=params).fit(points[seen])
     return labels[nearest.kneighbors(points, return_distance=False)[:, 0]]
