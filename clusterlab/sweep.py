@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from ._core.centres import canonical
-from ._core.checks import Seed, Table, as_count, as_ks, as_labels, as_settings, as_table, at_edge, seeds
+from ._core.checks import Labels, Seed, Table, as_count, as_ks, as_labels, as_settings, as_table, at_edge, seeds
 from ._core.estimators import (
     K_NAMES,
     features,
@@ -153,11 +153,9 @@ def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
     )
 
 
-def _scores(table: Table | None, labels: np.ndarray | Failure, widths: Any, metric: Metric) -> dict[str, Any]:
+def _scores(table: Table, labels: Labels, widths: Any, metric: Metric) -> dict[str, Any]:
     """One row of a sweep. A distance matrix has no centroids."""
-    if isinstance(labels, Failure):
-        return {"status": labels.reason}
-    clusters, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
+    clusters, noise = len(labels.names), (labels.codes < 0).sum()
     row = {"clusters": clusters, "noise": noise}
     notes = [f"{noise} rows unassigned"] if noise else []
     if clusters and metric != "precomputed":
@@ -244,15 +242,16 @@ def sweep_k(
 
     tables = {k: X if on_clusterer else features(models[k], X, seed) for k in labels}
     named = {k: as_labels(z, tables[k].index) for k, z in labels.items()}
-    named = {k: clusters for k, clusters in named.items() if len(clusters.names) > 1}
-    if named and on_clusterer and metric != "mahalanobis":  # one pass over the distances serves every fit
-        widths = score_labelings(X, list(named.values()), metric, None, n_jobs)
+    several = [k for k in named if len(named[k].names) > 1]
+    if several and on_clusterer and metric != "mahalanobis":  # one pass over the distances serves every fit
+        found = score_labelings(X, [named[k] for k in several], metric, None, n_jobs)
     else:
         score = partial(silhouette, metric=metric, n_jobs=n_jobs)
-        widths = [attempt(score, tables[k], labels[k]) for k in named]
-    by_k = dict(zip(named, widths, strict=True))
-    rows = [_scores(tables.get(k), fits[k], by_k.get(k), metric) for k in ks]
-    table = pd.DataFrame(rows, ks, ["clusters", "noise", *SCORES])
+        found = [attempt(score, tables[k], named[k]) for k in several]
+    widths = dict(zip(several, found, strict=True))
+    rows = {k: _scores(tables[k], named[k], widths.get(k), metric) for k in named}
+    rows |= {k: {"status": fits[k].reason} for k in failed}
+    table = pd.DataFrame([rows[k] for k in ks], ks, ["clusters", "noise", *SCORES])
     counted = table["clusters"].dropna()
     if sets_k or (len(counted) > 1 and (counted == counted.index).all()):  # K, under whatever name
         return Sweep(table[SCORES].rename_axis("k"), labels, metric_name(metric))

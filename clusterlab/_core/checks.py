@@ -219,6 +219,8 @@ def in_row_order(values: Any, index: pd.Index, indexed: bool, name: str) -> Any:
 
 def as_labels(labels: Any, index: pd.Index, indexed: bool = False, name: str = "labels") -> Labels:
     """Check one label a row, where -1 and missing mean unassigned."""
+    if isinstance(labels, Labels):
+        return labels
     codes, found = pd.factorize(pd.Series(in_row_order(labels, index, indexed, name)), sort=True)
     found = found.tolist()
     for unassigned in {-1, "-1"}.intersection(found):
