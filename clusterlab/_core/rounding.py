@@ -108,23 +108,3 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
         for _ in range(SWEEPS):
             _deal(result, recorded, np.flatnonzero(coarse), rng)
     return result, steps, widths
-
-
-def jitter_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Standardise, and spread every tied value evenly over its step, or each step would pass for a valley.
-
-    Unlike ``unround`` it treats fine columns too, and assumes no bell curve, which could fill a valley in.
-    """
-    X = X - np.median(X, axis=0)
-    X = np.round(X / X.std(axis=0), 12)  # 0.1 + 0.2 is tied with 0.3
-    # Draws as correlated as the columns: independent ones would turn near-copies into a string of beads.
-    root = np.linalg.qr(X - X.mean(axis=0), mode="r") / np.sqrt(len(X))
-    draws = ndtr(rng.standard_normal((len(X), len(root))) @ root)
-    for column, draw in zip(X.T, draws.T, strict=True):
-        values, which, ties = np.unique(column, return_inverse=True, return_counts=True)
-        if len(values) > 1:
-            gaps = np.pad(np.diff(values), 1, mode="reflect")
-            # A gap much wider than those beside it is empty space, not a step.
-            steps = np.pad(np.minimum(gaps[1:-1], 2 * np.maximum(gaps[:-2], gaps[2:])), 1, mode="edge")
-            column += (ties[which] > 1) * (draw * steps[which + 1] - (1 - draw) * steps[which]) / 2
-    return X

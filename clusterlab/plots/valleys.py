@@ -6,20 +6,49 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._core.checks import some
-from ..valleys import HALF_WIDTH, WINDOWS, Valleys
+from .._core.valleys.windows import HALF_WIDTH, WINDOWS, Profile
+from ..valleys import Valleys
 from .style import GREY, INK, axes, color, plain, styled
+
+VERDICTS = {"valley": "A valley", "continuous": "Continuous", "undecided": "Undecided"}
+AXES = {
+    "straight": "position on the line between the clusters",
+    "close-up": "position across the gap, where it is narrowest",
+    "path": "rows within one longest step of the best path",
+}
+
+
+def _histogram(seen: Profile, colors: list[str], ax: Axes) -> None:
+    bins = np.linspace(-1, 2, 37)  # each window is four bars wide
+    sides = [seen.position[np.isfinite(seen.position) & (seen.side == side)] for side in (0, 1, -1)]
+    ax.hist(sides, bins.tolist(), stacked=True, color=colors)
+    counted = Profile((bins[:-1] + bins[1:]) / 2, bins).inside().any(axis=0)
+    for bar, inside in zip(ax.patches[-3 * (len(bins) - 1) :], np.tile(counted, 3), strict=True):
+        bar.set_alpha(1 if inside else 0.4)
 
 
 @styled
 def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None = None) -> Axes:
-    """Histogram of the rows along the line between two clusters, with the three windows and their counts.
+    """The rows along the line between two clusters, with the three windows, their counts and the verdict.
 
-    ``pair`` is two neighbouring labels; by default, the pair with the strongest sign of a valley.
-    Rows of neither cluster are grey.
+    Rows of neither cluster are grey. A look along a path has no line, so its three counts are bars.
+
+    Parameters
+    ----------
+    result
+        From :func:`~clusterlab.valley_test`.
+    pair
+        Two neighbouring labels; by default, the pair with the strongest sign of a valley.
+    ax
+        The axes to draw on; by default, new ones.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
 
     Examples
     --------
-    >>> from clusterlab.valleys import valley_test
+    >>> from clusterlab import valley_test
     >>> x = np.r_[np.linspace(0, 1, 50), np.linspace(2, 3, 50)]
     >>> valley(valley_test(x, (x > 1.5).astype(int))).get_title(loc="left")
     'A valley between 0 and 1 (p < 0.001)'
@@ -31,24 +60,24 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     if not matches:
         raise ValueError(f"pair must be two neighbouring clusters, one of {some(keys)}, not {pair!r}.")
     (a, b), row = keys[matches[0]], result.pairs.iloc[matches[0]]
-    profile, ax = result.profiles[a, b], axes(ax)
-    colors = [color(result.clusters.get_loc(a)), color(result.clusters.get_loc(b)), GREY]
-    ends = [f"cluster {plain(name)}" + "\nand those joined to it" * bool(row["pooled"]) for name in (a, b)]
-    bins = np.linspace(-1, 2, 37).tolist()  # each window is four bars wide
-    sides = [profile.position[profile.side == side] for side in (0, 1, -1)]
-    ax.hist(sides, bins, stacked=True, color=colors)
-    for bar in ax.patches[-3 * (len(bins) - 1) :]:  # only the bars inside the windows are counted
-        middle = bar.get_patch_transform().transform([0.5, 0])[0]
-        bar.set_alpha(1 if np.abs(middle - np.array(WINDOWS)).min() < HALF_WIDTH else 0.4)
-    for window, count in zip(WINDOWS, profile.counts, strict=True):
+    seen, ax = result.profiles[a, b], axes(ax)
+    color_a, color_b = (color(result.clusters.get_loc(name)) for name in (a, b))
+    counts = row[["n_a", "n_middle", "n_b"]].tolist()
+    if seen:
+        _histogram(seen, [color_a, color_b, GREY], ax)
+    else:
+        ax.bar(WINDOWS, counts, 2 * HALF_WIDTH, color=[color_a, GREY, color_b])
+    for window, count in zip(WINDOWS, counts, strict=True):
         ax.axvspan(window - HALF_WIDTH, window + HALF_WIDTH, color=INK, alpha=0.08, linewidth=0, zorder=0)
         ax.text(window, 0.97, f"{count:,}", transform=ax.get_xaxis_transform(), ha="center", va="top")
-    p = "p < 0.001" if row["p_value"] < 0.001 else f"p = {row['p_value']:.2g}"
-    ax.set_title(
-        f"{'A valley' if row['valley'] else 'No valley found'} between {plain(a)} and {plain(b)} ({p})"
-    )
+
+    title = f"{VERDICTS[row['verdict']]} between {plain(a)} and {plain(b)}"
+    if row["valley"]:
+        title += " (p < 0.001)" if row["p_value"] < 0.001 else f" (p = {row['p_value']:.2g})"
+    end = "cluster {}\nand its side" if row["pooled"] else "cluster {}"
+    ax.set_xticks([0, 1], [end.format(plain(name)) for name in (a, b)])
     ax.locator_params(axis="y", integer=True)
-    ax.set_xticks([0, 1], ends)
-    ax.set(xlabel="position on the line between the clusters", ylabel="rows", xlim=(-1, 2))
+    ax.set_title(title)
+    ax.set(xlabel=AXES[row["look"]], ylabel="rows", xlim=(-1, 2))
     ax.set_ylim(0, 1.12 * max(ax.get_ylim()[1], 1))
     return ax

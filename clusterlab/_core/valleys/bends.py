@@ -1,0 +1,60 @@
+"""Keep the valley test from mistaking a bend in a continuous band for a drop in density.
+
+A curved band crosses the middle window squarely and the end windows at a slant, so the ends hold more rows
+without being denser. Distances to near rows, in the plane of the bend, show this.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.utils.extmath import randomized_svd
+
+from .windows import Profile
+
+NO_BEND = (1.0, 1.0)
+REACH = 1.5  # from the middle, in lengths of the line: both clusters, without their far tails
+MOST_ROWS, MOST_COLUMNS = 3000, 50  # ample for one direction and one ratio
+FEWEST_ROWS = 4  # in each window, for a mean and its error; an emptier middle is not the work of a bend
+SLICE_EDGES = np.linspace(-0.2, 1.2, 8)  # fine enough to follow one period of a wave
+SHUFFLES = 39  # so that a straight pair is taken for a bent one once in 40 times
+NEIGHBORS = 7  # fewer give a noisy density, and more reach beyond the width of a band
+
+
+def _changing(slices: np.ndarray, across: np.ndarray) -> tuple[float, np.ndarray]:
+    """How much, and in which direction most, the mean and spread of ``across`` differ between slices."""
+    overall = across.T @ across / len(across)
+    total = np.zeros_like(overall)
+    for number in np.unique(slices):
+        rows = across[slices == number]
+        shift, stretch = rows.mean(axis=0), rows.T @ rows / len(rows) - overall
+        total += len(rows) * (np.outer(shift, shift) + stretch @ stretch / overall.trace())
+    values, vectors = np.linalg.eigh(total)
+    return values[-1], vectors[:, -1]
+
+
+def _log_density(position: np.ndarray, aside: np.ndarray) -> np.ndarray:
+    plane = np.column_stack([position / position.std(), aside / aside.std()])
+    return -2 * np.log(KDTree(plane).query(plane, k=NEIGHBORS)[0][:, -1] + 1e-12)
+
+
+def bend_factors(seen: Profile, across: np.ndarray, rng: np.random.Generator) -> tuple[float, ...]:
+    """For each end window, the factor by which a bend may have overfilled it, compared with the middle."""
+    sample = rng.permutation(np.flatnonzero(np.abs(seen.position - 0.5) < REACH))[:MOST_ROWS]
+    position, windows = seen.position[sample], seen.inside()[:, sample]
+    across = across[sample] - across[sample].mean(axis=0)
+    if windows.sum(axis=1).min() < FEWEST_ROWS or across.std() < 1e-6:
+        return NO_BEND
+    if across.shape[1] > MOST_COLUMNS:
+        across = across @ randomized_svd(across, MOST_COLUMNS, n_iter=2, random_state=0)[2].T
+    slices = np.digitize(position, SLICE_EDGES)
+    change, direction = _changing(slices, across)
+    if any(_changing(rng.permutation(slices), across)[0] >= change for _ in range(SHUFFLES)):
+        return NO_BEND  # shuffled rows bend as much
+
+    aside = across @ direction
+    bent = _log_density(position, aside)
+    straight = np.mean([_log_density(position, rng.permutation(aside)) for _ in range(3)], axis=0)
+    gain = np.array([(bent - straight)[window].mean() for window in windows])
+    error = np.array([bent[window].std(ddof=1) / np.sqrt(window.sum()) for window in windows])
+    # One standard error is added, since a missed bend is a false alarm.
+    log_factors = gain[1] - gain[::2] + np.hypot(error[1], error[::2])
+    return tuple(np.exp(log_factors.clip(0)))

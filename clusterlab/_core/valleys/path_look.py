@@ -1,0 +1,100 @@
+"""The valley test's second look: at the longest step on the best path from one cluster to another."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import pdtr
+from sklearn.utils.extmath import randomized_svd
+
+from ..paths import Tree, path_sums, spanning_tree
+from .windows import Clusters, Look, count, profile
+
+NEIGHBORS = (4, 12)  # one tree follows thin curves, and the other is not led across a gap by scattered rows
+MOST_ROWS = 5000  # a tree's time grows with the square of the rows
+MOST_COLUMNS = 20  # principal components; with more, all steps are about equally long
+BALLS = 50  # ample for a median
+CLOSE_UPS = (12, 25, 50, 100)  # rows on each side, up to half of it: any more would take in its bends
+SEARCH = 4  # multiplies a close-up's p, as the best of several; set by simulation
+SHALLOW = 1 / 4  # a close-up is for almost empty strips: bends and crossings make shallower dips
+RIDGE = 0.3  # of the mean variance, to steady a direction learnt from few rows
+
+
+def _balls(a: Clusters, b: Clusters, balls: list[int], neighbors: int, places: float) -> Look:
+    """Compare the rows within one longest step of the sparsest place with those around typical rows."""
+    n_middle, expected = neighbors - 1, min(balls)
+    # A step that long comes from a ball with too few rows, or from an empty stretch. Both are likeliest
+    # in a thin band, where the stretch is half a ball, and any of the rows could have been the place.
+    p_raw = float(pdtr(n_middle, expected) + np.exp(-expected / 2))
+    ratio = n_middle / max(expected, 1)
+    counts = (balls[0], n_middle, balls[1])
+    return Look("path", a, b, counts, ratio, p_raw=min(p_raw, 1), p=p_raw * places if ratio < 1 / 2 else 1.0)
+
+
+def _close_ups(a: Clusters, b: Clusters, offsets: np.ndarray, side: np.ndarray) -> Iterator[Look]:
+    """The three windows again, on ever more of the rows around the longest step, which is the origin."""
+    distance = np.linalg.norm(offsets, axis=1)
+    order = distance.argsort()
+    of_a, of_b = order[side[order] == 0], order[side[order] == 1]
+    for size in CLOSE_UPS:
+        if size > CLOSE_UPS[0] and 2 * size > min(len(of_a), len(of_b)) + 1:
+            break
+        near = np.append(of_a[:size], of_b[:size])
+        A, B = offsets[of_a[:size]], offsets[of_b[:size]]
+        residuals = np.vstack([A - A.mean(axis=0), B - B.mean(axis=0)])
+        scatter = residuals.T @ residuals
+        ridge = RIDGE * scatter.diagonal().mean() or 1
+        line = np.linalg.solve(scatter + ridge * np.eye(len(scatter)), B.mean(axis=0) - A.mean(axis=0))
+        if not np.median(A @ line) < 0 < np.median(B @ line):
+            continue  # a strip elsewhere, as between two turns of a spiral, says nothing about this step
+        rows = np.append(near, np.flatnonzero((side < 0) & (distance <= distance[near].max())))
+        look = count("close-up", a, b, profile(offsets[rows] @ line, side[rows]), SHALLOW)
+        yield replace(look, p=look.p * SEARCH)
+
+
+class PathLooks:
+    """Spanning trees of the rows, made once for a look between any clusters."""
+
+    def __init__(self, X: np.ndarray, rng: np.random.Generator) -> None:
+        self.sample = rng.permutation(len(X))[:MOST_ROWS]
+        self.X = X[self.sample]
+        if X.shape[1] > MOST_COLUMNS:
+            self.X = self.X @ randomized_svd(self.X - self.X.mean(axis=0), MOST_COLUMNS, random_state=0)[2].T
+        self.trees = {neighbors: spanning_tree(self.X, neighbors) for neighbors in NEIGHBORS}
+
+    def between(self, codes: np.ndarray) -> Iterator[tuple[Look, list[int]]]:
+        """For each place where a tree parts clusters: the clearest look, and the two that meet there."""
+        for neighbors, tree in self.trees.items():
+            yield from self._along(tree, neighbors, codes[self.sample])
+
+    def _along(self, tree: Tree, neighbors: int, codes: np.ndarray) -> Iterator[tuple[Look, list[int]]]:
+        points, z = self.X[tree.rows], codes[tree.rows]
+        present = np.unique(z[z >= 0])
+        # A cluster is where its most central row is, so a few strays cannot make it a bridge.
+        totals = path_sums(tree, codes[None])[present]
+        centres = np.where(z == present[:, None], totals, np.inf).argmin(axis=1)
+        for first, second in pairwise(np.sort(centres)):
+            step = tree.steps[first + 1 : second + 1].max()
+            piece = np.cumsum(tree.steps >= step)  # what hangs together without steps that long
+            left, right = piece == piece[first], piece == piece[second]
+            a, b = (tuple(present[rows[centres]].tolist()) for rows in (left, right))
+            side = np.select([left & np.isin(z, a), right & np.isin(z, b)], [0, 1], -1)
+
+            end = points[right.argmax()]
+            start = points[left][cdist([end], points[left]).argmin()]
+            offsets = points - (start + end) / 2
+            distance = np.linalg.norm(offsets, axis=1)
+            meeting = sorted(int(z[side == s][distance[side == s].argmin()]) for s in (0, 1))
+
+            balls = [_typical_ball(points, points[rows], step) for rows in (left, right)]
+            looks = [_balls(a, b, balls, neighbors, places=len(z) / (len(present) - 1))]
+            looks += _close_ups(a, b, offsets, side)
+            yield min(looks, key=lambda look: look.p), meeting
+
+
+def _typical_ball(points: np.ndarray, centres: np.ndarray, radius: float) -> int:
+    """The median number of other rows within ``radius`` of these."""
+    inside = cdist(centres[:: len(centres) // BALLS + 1], points) <= radius
+    return int(np.median(inside.sum(axis=1))) - 1
