@@ -1,41 +1,18 @@
-"""The practical sequence: gather each kind of evidence on a clustering, or say why it cannot be had."""
+"""The practical sequence: prepare the table, find the clusters, gather the evidence, fill the report."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-from sklearn.cluster import KMeans
+import pandas as pd
 
-from .._core.checks import as_table
-from .._core.estimators import final_step, fit_labels, seeded, takes_distances
+from .._core.checks import Seed, as_frame, as_labels, as_seed
+from .._core.estimators import own_metric, takes_distances
 from .._core.metrics import Metric, metric_name
-from .._core.parallel import as_seed
-from ..certainty import entropy
-from ..references import NullReference, null_reference
-from ..resampling import stability
-from ..silhouettes import silhouette
-from ..valleys import valley_test
-from .clustering import REFERENCE_ROWS, Clustering, find_clusters, sample
+from . import tables
+from .clustering import by_bic, by_estimator, by_labels
+from .evidence import SCALABLE, gather
 from .result import Report
-
-N_RESAMPLES = 30
-N_REFERENCES = 9  # of each kind: enough for context, too few for a p-value
-EXACT_SILHOUETTE = 2e11  # rows x rows x columns; past that, SILHOUETTE_ROWS are scored against all rows
-SILHOUETTE_ROWS = 10_000
-
-
-def _reference(found: Clustering, metric: Metric, kind: str, seed: int, n_jobs: int | None) -> NullReference:
-    """The silhouette of cluster-free data cut into K parts: by the same method if that takes a K."""
-    X = found.points.to_numpy()[sample(len(found.points), REFERENCE_ROWS, seed)]
-    method = final_step(found.estimator) if found.takes_k else KMeans(len(found.labels.names), n_init=3)
-
-    def width(X: np.ndarray) -> float:
-        return silhouette(X, fit_labels(seeded(method, seed), X), metric=metric).mean
-
-    return null_reference(
-        X, width, reference=kind, n_references=N_REFERENCES, random_state=seed, n_jobs=n_jobs
-    )
+from .table import has_names, prepare, scaled, units, whole_matrix
 
 
 def validate(
@@ -44,96 +21,100 @@ def validate(
     estimator: Any = None,
     labels: Any = None,
     columns: Any = None,
+    ks: Iterable[int] | None = None,
     standardize: bool | None = None,
-    metric: Metric = "euclidean",
-    random_state: int | None = 0,
+    metric: Metric | None = None,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Report:
     r"""Report on fit, certainty, separation and stability, and on which clusters valleys part.
 
-    Unless you bring a clustering, it assesses the Gaussian mixture, of 1 to 9 components, with the lowest
+    Unless you bring a clustering, it assesses the Gaussian mixture with the lowest
 
     .. math:: \text{BIC} = -2 \log L + p \log n
 
     Parameters
     ----------
     data
-        A table as it comes. Columns that are not measurements, and incomplete rows, are left out and listed.
+        A table as it comes. Columns that are unmistakably not measurements, and
+        incomplete rows, are left out and listed.
     estimator
         Your own scikit-learn style clusterer or Pipeline. It is cloned, never changed.
     labels
         Your own clusters; -1 and missing mean unassigned. Add ``estimator`` to have their stability too.
     columns
         The columns to use, in place of the automatic choice.
+    ks
+        The values of K for the mixtures. By default 1 to 9, widened in steps up to 60 while BIC's choice
+        is at the edge.
     standardize
-        By default, only when ``validate`` fits its own mixtures.
+        By default, only when ``validate`` fits its own mixtures and the distance allows it.
     metric
-        The silhouette's distance, as in :func:`silhouette`.
+        The silhouette's distance, as in :func:`silhouette`. By default the estimator's, or Euclidean.
+    random_state
+        Seeds the mixtures, refits and references, and an estimator that has no seed of its own.
+    n_jobs
+        The number of worker processes. By default, they start only if the work proves long.
+
+    Returns
+    -------
+    Report
+        Shown in a notebook, it gives the findings and their pictures.
 
     Examples
     --------
+    >>> import numpy as np
     >>> x = np.random.default_rng(0).normal(size=100) + np.repeat([0, 8], 50)
-    >>> import pandas as pd
     >>> report = validate(pd.DataFrame({"id": range(100), "x": x}))
     >>> report.k, report.valley_found, report.columns, report.left_out.to_dict()
     (2, True, ['x'], {'id': 'a row number'})
+    >>> report.predict(pd.DataFrame({"x": [7.5, 0.2]})).tolist()
+    [1, 0]
     """
+    default = estimator is None and labels is None
     if standardize not in (None, True, False):
         raise ValueError(f"standardize must be True, False or None, not {standardize!r}.")
-    metric = "precomputed" if estimator is not None and takes_distances(estimator) else metric
-    name = metric_name(metric)
-    seed = as_seed(random_state)
-    found = find_clusters(data, estimator, labels, columns, standardize, metric, seed, n_jobs)
-    X, k = as_table(found.points, "data"), len(found.labels.names)
-    if k == 0:
-        source = (
-            "labels leaves every row unassigned" if found.given else "The estimator called every row noise"
-        )
-        raise ValueError(f"{source}, so there is no cluster to assess.")
-    named = found.labels.name(found.labels.codes)
-    unavailable = {}
-    if found.mixtures is None:
-        unavailable["fit"] = "you supplied the clustering, so no models were compared"
-    if found.posteriors is None:
-        unavailable["certainty"] = "this clustering gives no membership probabilities"
-    if found.estimator is None:
-        unavailable["stability"] = "labels alone cannot be refitted; add estimator="
-    if name == "precomputed":
-        unavailable |= dict.fromkeys(
-            ("valleys", "gaussian", "uniform"), "it needs coordinates, not distances"
-        )
-    if getattr(estimator, "affinity", None) == "precomputed":
-        unavailable["separation"] = "it needs distances, not similarities"
-    if k == 1:
-        undefined = ("certainty", "separation", "stability", "valleys", "gaussian", "uniform")
-        unavailable |= dict.fromkeys(undefined, "undefined for one cluster")
+    if ks is not None and not default:
+        raise ValueError("ks= is for the report's own mixtures. With estimator= or labels=, see sweep_k.")
+    seed, given = as_seed(random_state), None
+    if labels is not None:
+        given = as_labels(labels, as_frame(data, "data").index, isinstance(data, pd.DataFrame | pd.Series))
+    if metric == "precomputed" or estimator is not None and takes_distances(estimator):
+        prepared = whole_matrix(data, estimator, given)
+    else:
+        prepared = prepare(data, estimator, columns, given)
+    if metric is None:
+        metric = "euclidean" if estimator is None else own_metric(estimator)
+    name = metric_name(metric or "precomputed")  # None for an estimator that reads similarities
 
-    def gather(kind: str, measure: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        """One measure that cannot be had must not cost the others."""
-        try:
-            return None if kind in unavailable else measure(*args, **options)
-        except ValueError as error:
-            if kind == "separation":
-                raise  # the data does not suit the metric asked for
-            unavailable[kind] = str(error).rstrip(".?").replace("ValueError: ", "")
-            return None
+    if standardize is None:
+        standardize = default and metric in SCALABLE
+    X = scaled(prepared.table, prepared) if standardize else prepared.table
+    if not default and not has_names(data):
+        X = X.to_numpy()  # as the user's estimator is used to
+    if given:
+        found = by_labels(X, given.name(given.codes[prepared.kept]), estimator, seed)
+    else:
+        found = by_bic(X, ks, seed, n_jobs) if default else by_estimator(X, estimator, seed)
 
-    size = SILHOUETTE_ROWS if X.values.size * len(named) > EXACT_SILHOUETTE else None
-    widths = partial(silhouette, metric=metric, sample_size=size, random_state=seed, n_jobs=n_jobs)
-    refits = partial(stability, n_resamples=N_RESAMPLES, labels=named, random_state=seed, n_jobs=n_jobs)
+    evidence = gather(found, X, metric, seed, n_jobs)
+    rows, mixtures = tables.by_row(found, evidence), found.mixtures
+    every_row = rows.reindex(prepared.source).set_axis(prepared.reasons.index)
+    every_row["doubt"] = every_row["doubt"].mask(prepared.source < 0, ("left out: " + prepared.reasons).array)
+    profiles = prepared.numbers.groupby(found.labels.codes).median().drop(-1, errors="ignore")
+    profiles.index, clusters = found.labels.names, tables.by_cluster(rows, evidence)
+    if mixtures and standardize:
+        mixtures = mixtures.in_units(*units(prepared.numbers))
     return Report(
-        mixtures=found.mixtures,
-        entropy=gather("certainty", entropy, found.posteriors),
-        silhouette=gather("separation", widths, X, named),
-        stability=gather("stability", refits, found.data, found.estimator),
-        valleys=gather("valleys", valley_test, X, named, random_state=seed),
-        references={
-            kind: scores
-            for kind in ("gaussian", "uniform")
-            if (scores := gather(kind, _reference, found, metric, kind, seed, n_jobs))
-        },
-        unavailable=unavailable,
+        **vars(prepared),
+        **vars(evidence),
+        k=len(profiles),
+        rows=every_row,
+        clusters=clusters,
+        profiles=profiles,
+        mixtures=mixtures,
         metric=name,
         random_state=seed,
-        _found=found,
+        standardized=standardize,
+        clustering=found,
     )

@@ -1,56 +1,37 @@
 """The clustering to assess: BIC's mixture, the user's estimator, or the user's labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
 
-from .._core.centres import canonical
-from .._core.checks import Labels, as_frame, as_labels, as_table
-from .._core.estimators import (
-    K_NAMES,
-    estimator_input,
-    features,
-    final_step,
-    fit_labels,
-    seeded,
-    takes_distances,
-    transforms,
-)
-from .._core.parallel import Failure, attempt, one_thread
+from .._core.checks import Labels, Seed, Table, as_labels, as_table
+from .._core.estimators import estimator_input, features, final_step, own_fit
 from ..mixtures import MixtureClusterer, Mixtures, fit_mixtures
-from .columns import Selection, positions, restrict, select
 
+# The values of K, a step at a time. Later steps skip some, since BIC changes little from one to the next.
+K_STEPS = (range(1, 10), range(10, 17), range(18, 31, 3), range(35, 61, 5))
+NEAR_EDGE = 0.85  # of the largest K tried: a winner there may owe its lead to a rival's unlucky starts
+ROWS_EACH = 5  # a component; with fewer, BIC would give each row its own
 MIXTURE_ROWS = 20_000  # a longer table's mixtures are fitted to a sample, and then assign every row
 REFIT_ROWS = 10_000  # likewise for each refit
-REFERENCE_ROWS = 2_000  # the most rows in a data set without clusters
 
 
 @dataclass(frozen=True)
 class Clustering:
-    """Clusters of the selected rows, with whatever else their source can supply."""
+    """Clusters of the prepared rows, with whatever else their source can supply."""
 
-    selection: Selection
-    data: Any  # what the estimator reads
-    points: pd.DataFrame  # the space that it clusters in
+    source: str  # "BIC", "labels", or the name of the estimator's class
     labels: Labels
-    standardized: bool
-    estimator: Any = None
-    posteriors: np.ndarray | None = None
+    points: Table  # the rows, in the space where they were clustered
+    estimator: Any = None  # unfitted, for refits
+    model: Any = None  # fitted, for new rows
+    posteriors: np.ndarray | None = None  # a column for each cluster
     mixtures: Mixtures | None = None
-    given: bool = False  # whether the labels are the user's
-
-    @property
-    def takes_k(self) -> bool:
-        """Whether the estimator is told K, and so can be made to cut data without clusters."""
-        step = None if self.estimator is None else final_step(self.estimator)
-        return any(getattr(step, name, None) for name in K_NAMES)
 
 
-def sample(n: int, size: int, seed: int | None) -> np.ndarray:
+def sample(n: int, size: int, seed: Seed) -> np.ndarray:
     """Positions of at most ``size`` random rows out of n, in order."""
     return np.sort(np.random.default_rng(seed).permutation(n)[:size])
 
@@ -64,100 +45,57 @@ class SampledMixture(MixtureClusterer):
         return self
 
 
-def _for_pipeline(data: Any, pipeline: Pipeline, columns: Any, codes: Any) -> tuple[Selection, Any]:
-    """A Pipeline may pick columns, encode text or fill gaps itself. Leave to it whatever it can do."""
-
-    def output(table: pd.DataFrame) -> np.ndarray | None:
-        result = attempt(features, pipeline, table, 0)
-        return None if isinstance(result, Failure) else result.values
-
-    frame = as_frame(data, "data")
-    offered = list(range(frame.shape[1])) if columns is None else positions(frame, columns)
-    table = frame.iloc[:, offered]
-    probe = table.iloc[sample(len(table), 2_000, 0)].ffill().bfill()
-    has_text = table.select_dtypes(["number", "bool"]).shape[1] < table.shape[1]
-    picks = any(isinstance(step, ColumnTransformer) for _, step in pipeline.steps)
-    if not picks and not (has_text and output(probe) is not None):
-        selection = select(data, columns, codes=codes, full_rank=False, keep_missing=True)
-        if selection.table.isna().any(axis=None) and output(selection.table) is None:
-            selection = select(data, columns, codes=codes, full_rank=False)
-        table = selection.table  # scikit-learn refuses repeated names
-        return selection, table if table.columns.is_unique else table.set_axis(range(table.shape[1]), axis=1)
-    used, before = [], features(pipeline, probe, 0).values
-    for i, j in enumerate(offered):  # a column is read if reversing it changes the output
-        changed = probe.copy()
-        changed.isetitem(i, probe.iloc[::-1, i].array)
-        after = output(changed)
-        used += [j] * (after is None or not np.array_equal(before, after))
-    why = dict.fromkeys(range(frame.shape[1]), "not read by the Pipeline")
-    selection = restrict(frame, used or offered, why, keep_missing=output(table) is not None)
-    return selection, table[selection.row_reasons == ""]
+def widening_search(X: pd.DataFrame, **options: Any) -> Mixtures:
+    """Fit ever larger K while BIC's choice is at or near the edge, and the rows allow."""
+    fits = fit_mixtures(X, K_STEPS[0], **options)
+    for step in K_STEPS[1:]:
+        ks = [k for k in step if k * ROWS_EACH <= len(X)]
+        if not ks or fits.best().k < NEAR_EDGE * fits.table["k"].max():
+            break
+        try:
+            fits = fits.joined(fit_mixtures(X, ks, **options))
+        except ValueError:  # none of these could be fitted soundly
+            break
+    return fits
 
 
-def _prepare(data: Any, estimator: Any, columns: Any, codes: Any, metric: Any) -> tuple[Selection, Any]:
-    if metric == "precomputed":
-        can_cluster = codes is not None if estimator is None else takes_distances(estimator)
-        if columns is not None or not can_cluster:
-            raise ValueError(
-                'metric="precomputed" needs labels=, or an estimator that reads distances, and no columns=.'
-            )
-        as_table(data, "data")
-        table = as_frame(data)
-        no_reasons = np.full(len(table), "", dtype=object)
-        return Selection(table, pd.Series(dtype=object), no_reasons, table.index), table
-    if transforms(estimator):
-        return _for_pipeline(data, estimator, columns, codes)
-    full_rank = metric == "mahalanobis" or estimator is None and codes is None
-    selection = select(data, columns, codes=codes, full_rank=full_rank)
-    return selection, selection.table
+def _held(posteriors: np.ndarray, labels: Labels) -> np.ndarray:
+    """Probabilities over the components that hold rows."""
+    held = posteriors[:, labels.names]
+    return held / held.sum(axis=1, keepdims=True)
 
 
-def find_clusters(
-    data: Any,
-    estimator: Any,
-    labels: Any,
-    columns: Any,
-    standardize: Any,
-    metric: Any,
-    seed: int,
-    n_jobs: Any,
-) -> Clustering:
-    """Select and scale the table, then fit whatever has to be fitted."""
-    index, given = as_frame(data, "data").index, None
-    if labels is not None:
-        given = as_labels(labels, index, isinstance(data, pd.DataFrame | pd.Series))
-    selection, X = _prepare(data, estimator, columns, given and given.codes, metric)
-    standardize = estimator is None and labels is None if standardize is None else standardize
-    if standardize:
-        if metric == "precomputed" or X.select_dtypes("number").shape != X.shape:
-            raise ValueError("standardize=True cannot scale distances or text. Scale in a Pipeline instead.")
-        X = (X - X.mean().to_numpy()) / X.std(ddof=0).replace(0, 1).to_numpy()
-    points = X
-    if estimator is not None:
-        own = getattr(final_step(estimator), "random_state", None)
-        seed = own if isinstance(own, int) else seed  # so that this is the fit that the user has seen
-        table = features(estimator, X, seed)
-        points = pd.DataFrame(table.values, X.index, table.columns, copy=False)
-    found = Clustering(selection, X, points, Labels(np.array([]), index[:0]), standardize, estimator)
-
-    if given is not None:
-        kept, codes = np.unique(np.append(given.codes[selection.row_reasons == ""], -1), return_inverse=True)
-        return replace(found, labels=Labels(codes[:-1] - 1, given.names[kept[1:]]), given=True)
-    if estimator is not None:
-        model, rows = seeded(estimator, seed), estimator_input(estimator, X)
-        with one_thread():
-            codes = canonical(points.to_numpy(), fit_labels(model, rows))
-            posteriors = model.predict_proba(rows) if hasattr(model, "predict_proba") else None
-        return replace(found, labels=as_labels(codes, X.index), posteriors=posteriors)
-    # On a handful of rows, BIC would give each its own component.
-    ks = range(1, np.clip(len(X) // 5, 2, 9) + 1)
-    mixtures = fit_mixtures(X.iloc[sample(len(X), MIXTURE_ROWS, seed)], ks, random_state=seed, n_jobs=n_jobs)
-    best = mixtures.best()
+def by_bic(X: pd.DataFrame, ks: Any, seed: int, n_jobs: int | None) -> Clustering:
+    """Each row's most probable component in the mixture with the lowest BIC."""
+    rows = X.iloc[sample(len(X), MIXTURE_ROWS, seed)]
+    if ks is None:
+        fits = widening_search(rows, random_state=seed, n_jobs=n_jobs)
+    else:
+        fits = fit_mixtures(rows, ks, random_state=seed, n_jobs=n_jobs)
+    best = fits.best()
     posteriors = best.predict_proba(X)
-    return replace(
-        found,
-        labels=as_labels(posteriors.argmax(axis=1), X.index),
-        estimator=SampledMixture(**best.estimator.get_params()) if len(X) > MIXTURE_ROWS else best.estimator,
-        posteriors=posteriors,
-        mixtures=mixtures,
+    labels = as_labels(posteriors.argmax(axis=1), X.index)
+    estimator = SampledMixture(**best.estimator.get_params())
+    return Clustering("BIC", labels, as_table(X), estimator, best, _held(posteriors, labels), fits)
+
+
+def by_estimator(X: Any, estimator: Any, seed: int) -> Clustering:
+    """The fit that the user has seen, under their own seeds and cluster numbers."""
+    fit, posteriors = own_fit(estimator, X, seed), None
+    labels = as_labels(fit.labels, fit.table.index)
+    if labels.names.empty:
+        raise ValueError("The estimator called every row noise, so there is no cluster to assess.")
+    if hasattr(fit.model, "predict_proba"):
+        posteriors = _held(fit.model.predict_proba(estimator_input(estimator, X)), labels)
+    return Clustering(
+        type(final_step(estimator)).__name__, labels, fit.table, estimator, fit.model, posteriors
     )
+
+
+def by_labels(X: Any, given: np.ndarray, estimator: Any, seed: int) -> Clustering:
+    """The user's labels for the rows that were kept."""
+    points = as_table(X, matrix=True) if estimator is None else features(estimator, X, seed)
+    labels = as_labels(given, points.index)
+    if labels.names.empty:
+        raise ValueError("labels leaves every row unassigned, so there is no cluster to assess.")
+    return Clustering("labels", labels, points, estimator)

@@ -6,131 +6,131 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from .._core.checks import as_frame
+from .._core.estimators import estimator_input
 from ..mixtures import Mixtures
-from ..references import NullReference
-from ..resampling import Stability
-from ..silhouettes import Silhouette
-from ..valleys import Valleys
-from . import sentences
 from .clustering import Clustering
-from .sentences import STEADY, SURE
+from .columns import incomplete, listed
+from .evidence import Evidence
+from .layout import read_numbers
+from .table import Prepared, has_names, scaled
+from .tables import overall
+from .words import HEADINGS, writer
+
+MEASURES = {  # each with its kind of evidence, and its key in ``unavailable``
+    "bic": ("fit", "fit"),
+    "icl": ("fit", "fit"),
+    "entropy": ("certainty", "certainty"),
+    "silhouette": ("separation", "separation"),
+    "gaussian_reference": ("context", "gaussian"),
+    "uniform_reference": ("context", "uniform"),
+    "valley_p": ("valleys", "valleys"),
+    "jaccard": ("stability", "stability"),
+    "pac": ("stability", "stability"),
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report:
-    """The result of :func:`validate`.
+class Report(Prepared, Evidence):
+    """The result of :func:`~clusterlab.validate`.
 
-    ``mixtures``, ``entropy``, ``silhouette``, ``stability`` and ``valleys`` are the full results on the
-    rows used. Each is None if it cannot be had, with the reason in ``unavailable``.
+    Attributes
+    ----------
+    k : int
+        The number of clusters, or of mixture components that hold rows.
+    valley_found : bool or None
+        Whether a valley parts any clusters; None if the test could not be run, as at K = 1.
+    rows : DataFrame
+        Every input row's ``cluster``, ``group`` (its merged cluster), ``entropy``, ``silhouette``,
+        ``neighbor`` and ``stability``. ``doubt`` says why it is doubtful or was left out, if it is or was.
+    clusters : DataFrame
+        Each cluster's ``size``, ``group``, mean ``entropy`` and ``silhouette``, ``jaccard`` and number of
+        ``doubtful`` rows.
+    profiles : DataFrame
+        Each cluster's median of each numeric column used, in the table's own units.
+    columns : list
+        The columns used.
+    left_out, doubtful_columns : Series
+        The other columns, and those used that may not be measurements, each with its reason.
+    mixtures, entropy, silhouette, stability, valleys, references
+        The full results on the rows used. The mixtures' models are in the table's own units.
+    unavailable : dict
+        The reason for each of those that is missing.
     """
 
+    k: int
+    rows: pd.DataFrame
+    clusters: pd.DataFrame
+    profiles: pd.DataFrame
     mixtures: Mixtures | None
-    entropy: np.ndarray | None
-    silhouette: Silhouette | None
-    stability: Stability | None
-    valleys: Valleys | None
-    references: dict[str, NullReference]
-    unavailable: dict[str, str]
     metric: str
     random_state: int
-    _found: Clustering
-
-    @property
-    def k(self) -> int:
-        """The number of mixture components, or of clusters given."""
-        return self.mixtures.best().k if self.mixtures else len(self._found.labels.names)
-
-    @property
-    def columns(self) -> list[Any]:
-        """The columns used."""
-        return self._found.selection.table.columns.tolist()
-
-    @property
-    def left_out(self) -> pd.Series:
-        """The other columns, each with its reason."""
-        return self._found.selection.left_out
-
-    @property
-    def valley_found(self) -> bool | None:
-        """Whether a valley parts any clusters; None if the test could not be run, as at K = 1."""
-        return len(self.valleys.groups) > 1 if self.valleys else None
+    standardized: bool
+    clustering: Clustering
 
     @cached_property
-    def rows(self) -> pd.DataFrame:
-        """Every input row. ``doubt`` says why it is doubtful or was left out, and is empty otherwise."""
-        found, widths = self._found, self.silhouette
-        codes, reasons = found.labels.codes, found.selection.row_reasons
-        table = pd.DataFrame(
-            {
-                "cluster": found.labels.name(codes),
-                "entropy": np.nan if self.entropy is None else self.entropy,
-                "silhouette": widths.values if widths else np.nan,
-                "neighbor": widths.neighbor if widths else np.nan,
-                "stability": self.stability.by_row.to_numpy() if self.stability else np.nan,
-            },
-            np.flatnonzero(reasons == ""),
-        )
-        if found.labels.names.dtype.kind in "iu":
-            table = table.astype({"cluster": "Int64", "neighbor": "Int64"})
-        top = np.ones(len(codes)) if found.posteriors is None else found.posteriors.max(axis=1)
-        alone = (np.bincount(codes + 1)[codes + 1] == 1) & (codes >= 0)
-        doubts = [
-            np.where(codes < 0, "unassigned", ""),
-            np.where(alone, "alone in its cluster", ""),
-            [f"membership probability {min(p, SURE - 0.01):.2f}" if p < SURE else "" for p in top],
-            [
-                f"closer to cluster {b}" if s < 0 else ""
-                for s, b in zip(table.silhouette, table.neighbor, strict=True)
-            ],
-            [
-                f"stays with {int(100 * s)}% of its cluster in refits" if s < STEADY else ""
-                for s in table.stability
-            ],
-        ]
-        doubt = np.array([reason and f"left out: {reason}" for reason in reasons], dtype=object)
-        doubt[table.index] = ["; ".join(filter(None, parts)) for parts in zip(*doubts, strict=True)]
-        return table.reindex(range(len(reasons))).assign(doubt=doubt).set_axis(found.selection.index)
+    def summary(self) -> dict[str, str]:
+        """The findings in words, by heading. Paragraphs with nothing to say are left out."""
+        say = writer(self)
+        paragraphs = {heading: say("paragraph", heading) for heading in HEADINGS}
+        return {heading: words for heading, words in paragraphs.items() if words}
 
     @cached_property
-    def clusters(self) -> pd.DataFrame:
-        """Each cluster's size, valley ``group``, mean entropy and silhouette, Jaccard and doubtful rows."""
-        labels, rows = self._found.labels, self.rows[self._found.selection.row_reasons == ""]
-        by_cluster = rows.assign(doubt=rows["doubt"] != "")[labels.codes >= 0].groupby(
-            labels.codes[labels.codes >= 0]
-        )
-        groups = self.valleys.groups if self.valleys else []
-        group = {name: g for g, names in enumerate(groups) for name in names}
-        columns = {
-            "size": by_cluster.size(),
-            "group": [group.get(name, np.nan) for name in labels.names],
-            "entropy": by_cluster["entropy"].mean(),
-            "silhouette": by_cluster["silhouette"].mean(),
-            "jaccard": self.stability.jaccard.to_numpy() if self.stability else np.nan,
-            "doubtful": by_cluster["doubt"].sum(),
-        }
-        return pd.DataFrame(columns).set_axis(labels.names)
+    def methods(self) -> str:
+        """A paragraph on columns, scaling, distance, resampling rule, seed and versions."""
+        return writer(self)("methods")
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
         """A line for each overall measure: its ``kind``, ``value``, and a ``note`` on how, or why not."""
-        lines = sentences.measures(self)
-        return pd.DataFrame(lines, columns=["measure", "kind", "value", "note"]).set_index("measure")
+        values, say, lines = overall(self.clustering, self), writer(self), []
+        for measure, (kind, key) in MEASURES.items():
+            note = self.unavailable.get(key) or say("note", measure)
+            lines.append({"measure": measure, "kind": kind, "value": values.get(measure), "note": note})
+        return pd.DataFrame(lines).set_index("measure").astype({"value": float})
 
-    @cached_property
-    def summary(self) -> dict[str, str]:
-        """The findings in words, by heading."""
-        return sentences.summary(self)
+    def predict(self, table: Any) -> pd.Series:
+        """The clusters of new rows, after the same choice of columns and the same scaling.
 
-    @property
-    def methods(self) -> str:
-        """A paragraph on columns, scaling, distance, resampling rule, seed and versions."""
-        return sentences.methods(self)
+        Parameters
+        ----------
+        table
+            Rows with the columns that the report used. Incomplete rows get no cluster.
+
+        Returns
+        -------
+        Series
+            Each row's cluster, under its index. ``.map(report.clusters["group"])`` gives its group.
+        """
+        model, names = self.clustering.model, self.clusters.index
+        if not (self.mixtures or hasattr(model, "predict")):
+            raise ValueError(
+                "This clustering cannot assign new rows: that needs the report's own mixture, or an "
+                "estimator= with a predict method, and no labels=."
+            )
+        X = read_numbers(as_frame(table, "table"))
+        complete = self.keep_gaps | ~incomplete(listed(X, self.columns)).any(axis=1).to_numpy()
+        clusters = pd.Series(pd.NA, X.index, dtype="Int64", name="cluster")
+        if complete.any():
+            X = X[complete].reindex(columns=self.table.columns)
+            X = scaled(X, self) if self.standardized else X
+            X = estimator_input(self.clustering.estimator, X if has_names(table) else X.to_numpy())
+            if self.clustering.posteriors is None:
+                clusters[complete] = model.predict(X)
+            else:
+                clusters[complete] = names[model.predict_proba(X)[:, names].argmax(axis=1)]
+        return clusters
 
     def to_html(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained page, with figures, tables, the doubtful rows and the methods."""
+        """Write one self-contained page, with figures, tables, the doubtful rows and the methods.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+        """
         from . import page  # loads Matplotlib
 
         Path(path).write_text(page.whole(self), encoding="utf-8")
@@ -141,7 +141,4 @@ class Report:
         page.show(self)
 
     def __repr__(self) -> str:
-        groups = f", groups={len(self.valleys.groups)}" if self.valleys else ""
-        columns = sentences.count(len(self.columns), "column")
-        used = f"{len(self._found.points):,} of {len(self.rows):,} rows, {columns}"
-        return f"Report(k={self.k}{groups}, valley_found={self.valley_found}; {used})"
+        return writer(self)("one_line")

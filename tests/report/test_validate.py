@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from clusterlab import datasets, validate
-from clusterlab.report import assess, clustering
+from clusterlab.report import clustering, evidence, words
 
 X, GROUPS = datasets.blobs([[0, 0], [9, 0], [4, 9]], n=40)
 
@@ -30,17 +30,11 @@ def penguins():
     return validate(datasets.load_penguins(), n_jobs=1)
 
 
-@pytest.fixture(autouse=True)
-def fewer_refits(monkeypatch):
-    monkeypatch.setattr(assess, "N_RESAMPLES", 8)
-    monkeypatch.setattr(assess, "N_REFERENCES", 2)
-
-
 def test_penguins_keep_their_measurements_and_every_row(penguins):
     assert penguins.columns == list(datasets.penguins())
     assert penguins.left_out.index.tolist() == ["species", "island", "sex", "year"]
     assert penguins.rows.index.equals(datasets.load_penguins().index)
-    assert list(penguins.rows) == ["cluster", "entropy", "silhouette", "neighbor", "stability", "doubt"]
+    assert " ".join(penguins.rows) == "cluster group entropy silhouette neighbor stability doubt"
     assert penguins.rows.index[penguins.rows["doubt"].str.startswith("left out")].tolist() == [3, 271]
 
 
@@ -49,8 +43,13 @@ def test_penguins_numbers(penguins):
     assert (penguins.k, penguins.mixtures.best("icl").k, len(penguins.valleys.groups)) == (4, 3, 3)
     assert rows["cluster"].tolist() == best.labels.tolist() == penguins.stability.labels.tolist()
     assert np.allclose(rows["silhouette"], silhouette_samples(datasets.penguins(True), best.labels))
-    doubtful = (best.posteriors.max(axis=1) < 0.8) | (rows["silhouette"] < 0) | (rows["stability"] < 0.75)
-    assert (rows["doubt"] != "").equals(doubtful)
+    assert (penguins.stability.resampling, len(penguins.stability.labelings)) == ("bootstrap", 100)
+    assert rows["group"].tolist() == np.array([0, 0, 1, 2])[best.labels].tolist()
+    chances = pd.DataFrame(best.posteriors.T).groupby(penguins.clusters["group"]).sum()
+    unsure = chances.to_numpy()[rows["group"].astype(int), range(342)] < 0.8
+    assert rows["doubt"].str.contains("probability").tolist() == unsure.tolist()
+    doubtful = rows["doubt"] != ""
+    assert doubtful.sum() < (best.posteriors.max(axis=1) < 0.8).sum()
     assert penguins.clusters[["size", "doubtful"]].sum().tolist() == [342, doubtful.sum()]
     mates = best.labels == best.labels[0]
     assert rows["stability"][0] == pytest.approx(
@@ -59,12 +58,39 @@ def test_penguins_numbers(penguins):
 
 
 def test_penguins_words(penguins, tmp_path):
-    assert re.match(r"BIC chose 4 components, .* 3 groups", penguins.summary["Finding"])
+    assert re.match(r"BIC chose 4 components, .* at least 3 groups", penguins.summary["Finding"])
     assert "prefers K = 3" in penguins.summary["Fit"]
     penguins.to_html(tmp_path / "report.html")
     page = re.sub(r'"data:image/png[^"]*"', "", (tmp_path / "report.html").read_text(encoding="utf-8"))
     assert not re.search(r"\b(real|true|correct)\b|http|<script|<link|src=\"", page, re.IGNORECASE)
     assert all(part in page for part in ("standardised", "represented", "seed was 0", np.__version__))
+
+
+def test_profiles_are_medians_in_the_tables_units(penguins):
+    medians = datasets.load_penguins()[penguins.columns].groupby(penguins.rows["cluster"]).median()
+    assert np.array_equal(penguins.profiles, medians) and list(penguins.profiles) == penguins.columns
+
+
+def test_new_rows_are_assigned_from_their_raw_values(penguins):
+    raw = datasets.load_penguins()
+    assert penguins.predict(raw.iloc[::-1, ::-1]).equals(penguins.rows["cluster"][::-1])
+    assert penguins.predict(raw.loc[[200]]).to_dict() == {200: penguins.rows["cluster"][200]}
+    best = penguins.mixtures.best()
+    assert np.allclose(best.predict_proba(raw[penguins.columns].dropna()), best.posteriors)
+    with pytest.raises(ValueError, match="asked for 'body_mass_g'"):
+        penguins.predict(raw.drop(columns="body_mass_g"))
+
+
+def test_an_estimator_assigns_new_rows_or_says_that_it_cannot():
+    report = validate(X * [1, 50], estimator=KMeans(3), standardize=True)
+    assert report.predict(X[:5] * [1, 50]).equals(report.rows["cluster"][:5])
+    for options in (
+        {"estimator": DBSCAN(1.0)},
+        {"labels": GROUPS},
+        {"labels": GROUPS, "estimator": KMeans(3)},
+    ):
+        with pytest.raises(ValueError, match="cannot assign new rows"):
+            validate(X, **options).predict(X)
 
 
 def test_notebook_display_keeps_pictures_and_versions_out_of_the_compared_text(penguins):
@@ -90,7 +116,7 @@ def test_one_component_is_a_full_answer(tmp_path):
 def test_a_stable_cut_without_a_valley_is_a_conflict():
     report = validate(datasets.gradient(), estimator=KMeans(2))
     assert report.valley_found is False
-    assert "stable yet lack a valley" in report.summary["In conflict"]
+    assert "stable although no valley" in report.summary["In conflict"]
 
 
 def test_labels_are_matched_by_index_and_may_leave_rows_unassigned():
@@ -130,16 +156,17 @@ ENCODER = make_column_transformer((StandardScaler(), PICKED), (OneHotEncoder(), 
         ([StandardScaler()], list(datasets.penguins()), 342),
         ([SimpleImputer(), StandardScaler()], list(datasets.penguins()), 344),
         ([ENCODER], ["island", *PICKED], 342),
-        ([FunctionTransformer(lambda table: table[PICKED])], PICKED, 342),
+        ([FunctionTransformer(lambda table: table[PICKED])], list(datasets.penguins()), 342),
     ],
 )
 def test_a_pipeline_is_assessed_in_its_own_space(steps, columns, n):
-    table, pipeline = datasets.load_penguins(), make_pipeline(*steps, KMeans(2))
+    table, pipeline = datasets.load_penguins().drop(columns="year"), make_pipeline(*steps, KMeans(2))
     report = validate(table, estimator=pipeline)
     labels = report.rows["cluster"].dropna()
     assert (report.columns, len(labels)) == (columns, n)
     space = pipeline[:-1].fit_transform(table.loc[labels.index, columns])
     assert report.silhouette.mean == pytest.approx(silhouette_score(space, labels))
+    assert report.predict(table[columns]).equals(report.rows["cluster"])
 
 
 def test_other_distances():
@@ -147,10 +174,7 @@ def test_other_distances():
     assert report.silhouette.mean == pytest.approx(silhouette_score(X, GROUPS))
     assert report.valley_found is None and "coordinates" in report.evidence["note"]["valley_p"]
     assert validate(cdist(X, X), estimator=DBSCAN(2, metric="precomputed")).clusters["jaccard"].min() > 0.9
-    totalled = np.column_stack([X, X.sum(axis=1)])
-    scores = [
-        validate(Z, labels=GROUPS, metric="mahalanobis").silhouette.mean for Z in (X * [1, 99], totalled)
-    ]
+    scores = [validate(Z, labels=GROUPS, metric="mahalanobis").silhouette.mean for Z in (X * [1, 99], X)]
     assert scores[0] == pytest.approx(scores[1])
 
 
@@ -164,23 +188,24 @@ def test_other_distances():
     ],
 )
 def test_containers(data):
-    report = validate(data, estimator=make_pipeline(FunctionTransformer(), KMeans(3)))
+    report = validate(data, estimator=KMeans(3))
     assert np.allclose(report.rows["silhouette"], silhouette_samples(X, GROUPS))
     assert not isinstance(data, pd.DataFrame) or report.rows.index.equals(data.index)
 
 
 def test_evidence_that_cannot_be_had_costs_nothing_else():
-    assert "limit of 50" in validate(X, labels=np.arange(120) // 2).summary["Unknown"]
+    many = validate(np.random.default_rng(0).normal(size=(600, 2)), labels=np.arange(600) // 2)
+    assert many.silhouette and "could not be tested" in many.summary["Finding"]
     tiny = validate([[0, 1], [1, 3], [10, 2], [11, 5]])
-    assert tiny.k <= 2 and "only 4 rows" in tiny.summary["Unknown"]
+    assert tiny.k == 1 and "too few rows" in tiny.summary["Finding"]
 
 
 def test_estimates_from_samples_are_labelled(monkeypatch):
-    for module in (clustering, sys.modules["clusterlab.report.sentences"]):
-        monkeypatch.setattr(module, "MIXTURE_ROWS", 90)
-        monkeypatch.setattr(module, "REFIT_ROWS", 60)
-    monkeypatch.setattr(assess, "EXACT_SILHOUETTE", 0)
-    monkeypatch.setattr(assess, "SILHOUETTE_ROWS", 50)
+    for name, size in {"MIXTURE_ROWS": 90, "REFIT_ROWS": 60}.items():
+        monkeypatch.setattr(clustering, name, size)
+        monkeypatch.setitem(words.TEXT.globals, name, size)
+    monkeypatch.setattr(evidence, "EXACT_SILHOUETTE", 0)
+    monkeypatch.setattr(evidence, "SILHOUETTE_ROWS", 50)
     report = validate(X, n_jobs=1)
     assert adjusted_rand_score(report.rows["cluster"], GROUPS) == 1
     assert report.rows[["stability", "silhouette"]].count().tolist() == [120, 50]
@@ -196,7 +221,7 @@ def test_estimates_from_samples_are_labelled(monkeypatch):
 
 
 def test_users_text_stays_text(tmp_path):
-    names = np.array(["<b>x</b>", r"$\a_b$", '"&'])
+    names = np.array(["<b>x</b>", r"$\a_b$", '_"&, y'])
     table = pd.DataFrame(X, [f"<i>{i}</i>" for i in range(120)], names[:2])
     validate(table, labels=np.roll(names[GROUPS], 2), estimator=KMeans(3)).to_html(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -212,6 +237,7 @@ def test_users_text_stays_text(tmp_path):
         ({"estimator": DBSCAN(1e-3)}, "every row noise"),
         ({"metric": "precomputed"}, "needs labels="),
         ({"metric": "euclid"}, "metric must be one of"),
+        ({"ks": [2], "labels": GROUPS}, "own mixtures"),
         ({"standardize": "yes"}, "standardize must be"),
     ],
 )
