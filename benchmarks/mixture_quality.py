@@ -29,8 +29,6 @@ DATA = {
         "airquality": "airquality[1:4]",
         "cats": "MASS::cats[-1]",
         "trees": "trees",
-    },
-    "held out": {
         "acidity": "mclust::acidity",
         "wdbc": "mclust::wdbc[3:8]",
         "GvHD": "{data(GvHD); GvHD.control[1:2500, ]}",
@@ -45,6 +43,22 @@ DATA = {
         "state": "state.x77[, 2:6]",
         "attitude": "attitude[1:4]",
         "mtcars": "mtcars[c('mpg', 'disp', 'hp', 'wt')]",
+    },
+    "held out": {
+        "anorexia": "MASS::anorexia[2:3]",
+        "cabbages": "MASS::cabbages[3:4]",
+        "UScrime": "MASS::UScrime[c('Ed', 'Po1', 'GDP', 'Ineq')]",
+        "nlschools": "MASS::nlschools[1:1200, c('lang', 'IQ', 'SES')]",
+        "synth": "MASS::synth.te[1:2]",
+        "Cars93": "MASS::Cars93[c('Price', 'Horsepower', 'Length', 'Weight')]",
+        "fgl": "MASS::fgl[c('RI', 'Na', 'Al', 'Si', 'Ca')]",
+        "rock": "rock[1:3]",
+        "EuStock": "diff(log(EuStockMarkets))[1:900, ]",
+        "Seatbelts": "Seatbelts[, c('drivers', 'front', 'rear', 'kms')]",
+        "mcycle": "MASS::mcycle",
+        "chorSub": "cluster::chorSub[, 1:5]",
+        "Baudry": "{data(Baudry_etal_2010_JCGS_examples); ex4.1}",
+        "judges": "USJudgeRatings[1:3]",
     },
 }
 MCLUST = """
@@ -82,14 +96,15 @@ def compare(X: pd.DataFrame, mclust: pd.DataFrame) -> dict[str, object]:
         "best - mclust's": round(best.bic - theirs["mclust"], 1),
         "choice": f"{best.k} {best.covariance_type}",
         "mclust's": f"{theirs['k']} {theirs['covariance_type']}",
-        "spread": len(mixtures.spread),
+        "same values": not (mixtures.spread or mixtures.n_copies),
     }
 
 
 def report(group: str, results: dict[str, dict[str, object]]) -> None:
     table = pd.DataFrame(results.values(), index=list(results))
-    total, close = table.sum(numeric_only=True), (table["best - mclust's"] <= 2).sum()
     print(f"\n{group}\n{table.to_string()}")
+    table = table[table["same values"]]  # BICs of different values cannot be compared
+    total, close = table.sum(numeric_only=True), (table["best - mclust's"] <= 2).sum()
     print(
         f"Within 1 of mclust or lower: {total['within 1'] / total['fits']:.1%} of {total['fits']:.0f} fits; "
         f"for K <= 6, {total['within 1, K<=6'] / total['fits, K<=6']:.1%} of {total['fits, K<=6']:.0f}. "

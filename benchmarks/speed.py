@@ -19,6 +19,8 @@ from typing import Any
 
 import numpy as np
 import psutil
+from scipy.cluster.hierarchy import cophenet, linkage
+from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import silhouette_score
@@ -48,6 +50,18 @@ def genieclust(X: np.ndarray, labels: np.ndarray) -> float:
     from genieclust.cluster_validity import silhouette_index
 
     return silhouette_index(X, labels)
+
+
+def path_by_cophenet(X: np.ndarray, labels: np.ndarray) -> float:
+    """Single linkage's merge heights, on the full matrix of steps, are the path distances."""
+    distances = squareform(pdist(X))
+    reach = np.partition(distances, 4, axis=1)[:, 4]
+    steps = squareform(np.maximum(distances, np.maximum.outer(reach, reach)), checks=False)
+    return silhouette_score(squareform(cophenet(linkage(steps, "single"))), labels, metric="precomputed")
+
+
+def our_report(X: Any, _: Any) -> int:
+    return cl.validate(X).k
 
 
 def our_sweep(X: np.ndarray, _: Any, n_init: int) -> float:
@@ -92,11 +106,11 @@ def gap_loop(X: np.ndarray, _: Any) -> float:
 
 @dataclass
 class Work:
-    """A row of the table. Each peer has the speed ratio that we aim for, if any."""
+    """A row of the table. A peer of None is run outside Python."""
 
     data: Callable[[], tuple]
     ours: Contestant
-    peers: dict[str, tuple[Contestant | None, float | None]] = field(default_factory=dict)
+    peers: dict[str, Contestant | None] = field(default_factory=dict)
     agree: Callable[[float, float], bool] = lambda ours, theirs: abs(ours - theirs) < 1e-9
 
 
@@ -106,41 +120,44 @@ def near(tolerance: float) -> Callable[[float, float], bool]:
 
 
 def mixtures(data: Callable[[], tuple]) -> Work:
-    peers = {"GaussianMixture loop": (mixture_loop, 3), "mclust": (None, None)}
+    peers = {"GaussianMixture loop": mixture_loop, "mclust": None}
     return Work(
         data, lambda X, _: cl.fit_mixtures(X).best().bic, peers, lambda ours, theirs: ours < theirs + 0.1
     )
 
 
-def sweeps(n: int, n_init: int, target: float | None) -> Work:
-    peers = {"the usual loop": (partial(sweep_loop, n_init=n_init), target)}
+def sweeps(n: int, n_init: int) -> Work:
+    peers = {"the usual loop": partial(sweep_loop, n_init=n_init)}
     return Work(blobs(n, 8), partial(our_sweep, n_init=n_init), dict(peers), near(0.02))
 
 
-def silhouettes(n: int, d: int, target: float, metric: str = "euclidean") -> Work:
-    peers: dict = {"scikit-learn": (partial(silhouette_score, metric=metric), target)}
-    peers |= {"genieclust": (genieclust, 2 if n == 20_000 else None)} if metric == "euclidean" else {}
+def silhouettes(n: int, d: int, metric: str = "euclidean") -> Work:
+    peers: dict = {"scikit-learn": partial(silhouette_score, metric=metric)}
+    peers |= {"genieclust": genieclust} if metric == "euclidean" else {}
     return Work(blobs(n, d), partial(our_silhouette, metric=metric), peers)
 
 
 WORK = {
-    "silhouette, 300 x 4": silhouettes(300, 4, 1),
-    "silhouette, 20,000 x 2": silhouettes(20_000, 2, 6),
-    "silhouette, 20,000 x 16": silhouettes(20_000, 16, 6),
-    "silhouette, 10,000 x 128": silhouettes(10_000, 128, 3),
-    "silhouette, Manhattan, 10,000 x 8": silhouettes(10_000, 8, 6, "manhattan"),
-    "sweep_k, 300 x 8, ten starts": sweeps(300, 10, None),
-    "sweep_k, 10,000 x 8, one start": sweeps(10_000, 1, 10),
-    "sweep_k, 10,000 x 8, ten starts": sweeps(10_000, 10, 10),
-    "stability, 300 x 8": Work(blobs(300, 8), our_stability, {"carve-validate": (carve, None)}, near(0.1)),
-    "stability, 5,000 x 8": Work(blobs(5_000, 8), our_stability, {"carve-validate": (carve, 3)}, near(0.1)),
+    "silhouette, 300 x 4": silhouettes(300, 4),
+    "silhouette, 20,000 x 2": silhouettes(20_000, 2),
+    "silhouette, 20,000 x 16": silhouettes(20_000, 16),
+    "silhouette, 10,000 x 128": silhouettes(10_000, 128),
+    "silhouette, Manhattan, 10,000 x 8": silhouettes(10_000, 8, "manhattan"),
+    "silhouette, path, 5,000 x 4": Work(
+        blobs(5_000, 4), partial(our_silhouette, metric="path"), {"SciPy's cophenet": path_by_cophenet}
+    ),
+    "sweep_k, 300 x 8, ten starts": sweeps(300, 10),
+    "sweep_k, 10,000 x 8, one start": sweeps(10_000, 1),
+    "sweep_k, 10,000 x 8, ten starts": sweeps(10_000, 10),
+    "stability, 300 x 8": Work(blobs(300, 8), our_stability, {"carve-validate": carve}, near(0.1)),
+    "stability, 5,000 x 8": Work(blobs(5_000, 8), our_stability, {"carve-validate": carve}, near(0.1)),
     "fit_mixtures, iris": mixtures(partial(load_iris, return_X_y=True)),
     "fit_mixtures, 1,000 x 4": mixtures(blobs(1_000, 4)),
     "fit_mixtures, 10,000 x 4": mixtures(blobs(10_000, 4)),
     "gap_statistic, 1,000 x 8": Work(
         blobs(1_000, 8),
         lambda X, _: cl.gap_statistic(X).table["gap"].max(),
-        {"the plain loop": (gap_loop, 1.5)},
+        {"the plain loop": gap_loop},
         near(0.02),
     ),
     "scale: silhouette, 200,000 x 10": Work(blobs(200_000, 10), our_silhouette),
@@ -148,16 +165,19 @@ WORK = {
     "scale: silhouette, 1,000,000 x 10, sample of 2,000": Work(
         blobs(1_000_000, 10), partial(our_silhouette, sample_size=2_000)
     ),
+    "scale: silhouette, path, 50,000 x 4": Work(blobs(50_000, 4), partial(our_silhouette, metric="path")),
     "scale: stability, 100,000 x 10": Work(blobs(100_000, 10), our_stability),
-    "scale: validate, penguins": Work(penguins, lambda X, _: cl.validate(X).k),
-    "scale: validate, 100,000 x 10": Work(blobs(100_000, 10), lambda X, _: cl.validate(X).k),
+    "scale: validate, penguins": Work(penguins, our_report),
+    "scale: validate, 100,000 x 10": Work(blobs(100_000, 10), our_report),
+    "scale: validate, 200 x 500": Work(blobs(200, 500), our_report),
+    "scale: validate, 100 x 5,000": Work(blobs(100, 5_000), our_report),
 }
 
 
 def measure(name: str, who: str) -> dict[str, float]:
     """The first call, the best of up to five, and the memory that they add, worker processes included."""
     work, me = WORK[name], psutil.Process()
-    run, data = work.ours if who == "clusterlab" else work.peers[who][0], work.data()
+    run, data = work.ours if who == "clusterlab" else work.peers[who], work.data()
     assert run is not None
     before, times = me.memory_info().rss, []
     while len(times) < 5 and sum(times) < 15:
@@ -180,24 +200,23 @@ def in_fresh_process(name: str, who: str) -> dict[str, float]:
 
 
 def compare(names: list[str]) -> None:
-    print("| Work | Peer | Ours, s (first call) | Peer, s | Ratio | Target | MB, ours / peer | Answers |")
-    print("|---|---|--:|--:|--:|---|--:|---|")
+    print("| Work | Peer | Ours, s (first call) | Peer, s | Ratio | MB, ours / peer | Answers |")
+    print("|---|---|--:|--:|--:|--:|---|")
     for name in names:
         work, ours = WORK[name], in_fresh_process(name, "clusterlab")
         took = f"{ours['best']:.3g} ({ours['first']:.3g})"
         if not work.peers:
-            print(f"| {name} | | {took} | | | | {ours['mb']:.0f} | |", flush=True)
-        for who, (_, target) in work.peers.items():
+            print(f"| {name} | | {took} | | | {ours['mb']:.0f} | |", flush=True)
+        for who in work.peers:
             if who == "mclust" and not shutil.which("Rscript"):
-                print(f"| {name} | mclust | {took} | R is not installed | | | | |")
+                print(f"| {name} | mclust | {took} | R is not installed | | | |")
                 continue
             peer = in_fresh_process(name, who)
             ratio = peer["best"] / ours["best"]
-            aim = f"{target}x, {'met' if ratio >= target else '**missed**'}" if target else ""
             differ = f"**{ours['answer']:.4g} against {peer['answer']:.4g}**"
             answers = "agree" if work.agree(ours["answer"], peer["answer"]) else differ
             memory = f"{ours['mb']:.0f} / {peer['mb']:.0f}".replace("nan", "?")
-            cells = name, who, took, f"{peer['best']:.3g}", f"{ratio:.1f}x", aim, memory, answers
+            cells = name, who, took, f"{peer['best']:.3g}", f"{ratio:.1f}x", memory, answers
             print("|", " | ".join(cells), "|", flush=True)
 
 

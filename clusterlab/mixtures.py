@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -14,12 +15,10 @@ from ._core.checks import Seed, Table, as_count, as_ks, as_seed, as_table, at_ed
 from ._core.em import e_step
 from ._core.gaussians import Fit, Rows
 from ._core.parallel import one_thread, run_all
-from ._core.search import NoFit, Search
+from ._core.search import SHORT, NoFit, Search
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 NEAR_TIE = 2  # points of BIC or ICL
-FEWEST_ROWS = 15  # with fewer, BIC finds several components in most samples of plain noise
-TOO_FEW_ROWS = f"undefined: under {FEWEST_ROWS} rows are too few to say how many components there are"
 COLUMNS = ["k", "covariance_type", "loglik", "n_parameters", "bic", "icl", "status"]
 
 
@@ -108,8 +107,9 @@ class Mixture:
         renamed = not unnamed and len(fitted) > 1 and not table.columns.equals(fitted)
         if renamed or len(table.columns) != len(fitted):
             raise ValueError(f"X has columns {some(table.columns)}; pass the fitted ones, {some(fitted)}.")
-        kind = "diag" if self._fit.covariances.ndim == 3 else "full"
-        return e_step(Rows((table.values - self._centre) / self._scale, kind), self._fit)
+        kind = self.covariance_type if len(fitted) > 1 else "full"  # as it was fitted
+        Z = (table.values - self._centre) / self._scale
+        return e_step(Rows(Z, kind), self._fit)
 
     def __repr__(self) -> str:
         return (
@@ -163,8 +163,9 @@ class Mixtures:
 
     @property
     def too_few_rows(self) -> bool:
-        """Whether one component won only because there were too few rows to try more."""
-        return TOO_FEW_ROWS in self.table["status"].values
+        """Whether one component won in a table too short for that to say much."""
+        best = self.best()
+        return best.k == 1 and len(best.labels) - self.n_copies < SHORT
 
     def joined(self, other: "Mixtures") -> "Mixtures":
         """These candidates and ``other``'s, which has further values of K on the same rows."""
@@ -193,6 +194,8 @@ class Mixtures:
             lines.append(f"Within {NEAR_TIE} BIC points: {'; '.join(rivals)}")
         if self.at_edge:
             lines.append("BIC's choice is at the edge of the range of K: widen ks.")
+        if self.too_few_rows:
+            lines.append("There are too few rows to say whether there is more than one component.")
         if self.spread:
             lines.append(f"Ties in column(s) {some(self.spread)} were spread before fitting.")
         if self.n_copies:
@@ -224,17 +227,11 @@ def _fit_one(search: Search, k: int, covariance_type: str) -> Mixture:
     )
 
 
-def _fit_k(search: Search, kinds: list[str], comparing: bool, k: int) -> list[Mixture | str]:
-    """One K's candidates, or for each the reason why it has no fit."""
-    if comparing and k > 1 and len(search.recorded) < FEWEST_ROWS:
-        return [TOO_FEW_ROWS] * len(kinds)
-    results: list[Mixture | str] = []
-    for kind in kinds:
-        try:
-            results.append(_fit_one(search, k, kind))
-        except NoFit as reason:
-            results.append(str(reason))
-    return results
+def _attempt(search: Search, candidate: tuple[int, str]) -> Mixture | str:
+    try:
+        return _fit_one(search, *candidate)
+    except NoFit as reason:  # any other error is raised: no candidate may win because its rivals failed
+        return str(reason)
 
 
 def fit_mixtures(
@@ -285,17 +282,16 @@ def fit_mixtures(
     for kind in kinds or [""]:
         check_option(kind, "Each of covariance_types", COVARIANCE_TYPES)
     with one_thread():
-        search = Search(as_table(X), kinds, as_seed(random_state))
-    task = partial(_fit_k, search, kinds, len(ks) > 1)
+        search = Search(as_table(X), kinds, as_seed(random_state), choosing_k=len(ks) > 1)
+    candidates = list(product(ks, kinds))
+    fits = run_all(partial(_attempt, search), candidates, "mixtures", n_jobs)
     rows, models = [], {}
-    for k, fits in zip(ks, run_all(task, ks, "mixtures", n_jobs), strict=True):
-        for kind, fit in zip(kinds, fits, strict=True):
-            if isinstance(fit, str):
-                p = count_parameters(k, len(search.centre), kind)
-                rows.append([k, kind, np.nan, p, np.nan, np.nan, fit])
-            else:
-                rows.append([getattr(fit, name) for name in COLUMNS])
-                models[k, kind] = replace(fit, _data=search.table)  # one table, not each worker's copy
+    for (k, kind), fit in zip(candidates, fits, strict=True):
+        if isinstance(fit, str):
+            rows.append([k, kind, np.nan, count_parameters(k, len(search.centre), kind), np.nan, np.nan, fit])
+        else:
+            rows.append([getattr(fit, name) for name in COLUMNS])
+            models[k, kind] = replace(fit, _data=search.table)  # one table, not each worker's copy
     table = pd.DataFrame(rows, columns=COLUMNS)
     if not models:
         raise ValueError(

@@ -1,5 +1,6 @@
 import json
 import pickle
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,17 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 from sklearn.base import clone
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.utils.estimator_checks import check_estimator
 
+from clusterlab import datasets
+from clusterlab._core.search import Search
 from clusterlab.mixtures import COVARIANCE_TYPES, MixtureClusterer, fit_mixtures
 
 IRIS = load_iris().data
 FEW = range(1, 5)
+THREE, GROUP = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
 
 
 def normal(*shape, seed=0):
@@ -100,6 +105,11 @@ CASES = {
     "rounded groups": ((0.4 * normal(300) + np.repeat([0, 20], 150)).round(), 2),
     "repeated points": (np.repeat([[0, 0], [1, 10], [10, 1]], 50, axis=0), 3),
     "boolean": (normal(300, 4) > [0, 0.8, 1.5, -0.5], 1),
+    "a heap": (np.r_[np.zeros((100, 2)), 50 + 5 * normal(100, 2)], 2),
+    "a heap in one column": (np.where((GROUP == 0)[:, None] & [False, True], 0, THREE), 3),
+    "a heap beside one group": (np.c_[np.r_[np.zeros(50), 9 + normal(250)], normal(300, seed=1)], 2),
+    "two kinds of 0/1 row": (normal(600, 20) > np.repeat([-1.645, 1.645], 300)[:, None], 2),
+    "two short groups": (blobs()[143:157], 2),
     "survey of one trait": (five_point(3.6 + 0.8 * normal(400, 1, seed=1) + 0.8 * normal(400, 6)), 1),
     "survey of two camps": (five_point(np.repeat([1.6, 4.4], 200)[:, None] + 0.7 * normal(400, 6)), 2),
 }
@@ -120,6 +130,97 @@ def test_spread_columns_are_reported_and_equal_rows_agree():
     assert (result.best().posteriors == result.best().predict_proba(X)).all()
     with pytest.raises(ValueError, match="pass the fitted ones"):
         result.best().predict_proba(X[["fine", "coarse"]])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounded_stand_ins_are_the_normal_that_was_rounded(seed):
+    fit = fit_mixtures((0.3 + 0.7 * normal(4000, seed=seed)).round(), [1]).best()
+    assert (fit.means.item(), fit.covariances.item() ** 0.5) == pytest.approx((0.3, 0.7), abs=0.03)
+
+
+def test_a_really_tight_cluster_keeps_its_width():
+    tight = 5 + 1e-9 * normal(40, 2, seed=1)
+    for kind in "full", "diag":
+        fit = fit_mixtures(np.r_[normal(200, 2), tight], [2], covariance_types=kind).best()
+        np.testing.assert_allclose(fit.covariances[1].diagonal(), tight.var(axis=0), rtol=1e-4)
+
+
+def test_copies_give_the_fit_without_them():
+    X = normal(40, 2)
+    plain, copied = fit_mixtures(X, FEW), fit_mixtures(X.repeat(5, axis=0), FEW)
+    pd.testing.assert_frame_equal(copied.table, plain.table)
+    assert (plain.n_copies, copied.n_copies) == (0, 160) and "160 rows are copies" in repr(copied)
+    assert (copied.model(2, "tied").labels == plain.model(2, "tied").labels.repeat(5)).all()
+
+
+@pytest.mark.parametrize("n", [5, 10])
+@pytest.mark.parametrize("d", [1, 2, 3])
+def test_a_handful_of_rows_is_too_few_to_say(n, d):
+    for seed in range(3):
+        result = fit_mixtures(normal(n, d, seed=seed), FEW)
+        assert result.best().k == 1 and result.too_few_rows and "too few rows to say" in repr(result)
+
+
+def test_wide_data_never_holds_a_square_matrix():
+    X = normal(40, 2500) + np.tile([[0], [2]], (20, 1))
+    tracemalloc.start()
+    result = fit_mixtures(X, FEW, n_jobs=1)
+    labels, peak = result.best().labels, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert labels.tolist() == [0, 1] * 20 and peak < 2500**2 * 8 / 2
+    assert result.table["status"][0] == "undefined: too few rows for so many columns"
+
+
+@pytest.mark.parametrize("error", [MemoryError, ZeroDivisionError])
+def test_no_winner_is_named_when_a_rival_fails(monkeypatch, error):
+    run = Search.run
+
+    def failing(search, k, kind):
+        if k == 2:
+            raise error
+        return run(search, k, kind)
+
+    monkeypatch.setattr(Search, "run", failing)
+    with pytest.raises(error):
+        fit_mixtures(blobs(), [1, 2], n_jobs=1)
+
+
+def test_collinear_columns_are_named():
+    x = normal(180) + np.repeat([0, 9], 90)
+    X = pd.DataFrame({"x": x, "triple": 3 * x, "noise": normal(180, seed=1)})
+    with pytest.raises(ValueError, match="Columns 'x', 'triple' of X are collinear"):
+        fit_mixtures(X)
+    assert fit_mixtures(X, [2], covariance_types="diag").best().status == "ok"
+
+
+def test_many_overlapping_groups_are_all_found():
+    centres = 6 * np.array([divmod(i, 6) for i in range(31)])
+    X = normal(31 * 50, 2) + centres.repeat(50, axis=0)
+    best = fit_mixtures(X, [30, 31, 32], covariance_types=["tied", "spherical"], n_jobs=1).best()
+    assert best.k == 31 and adjusted_rand_score(best.labels, np.arange(31).repeat(50)) > 0.97
+
+
+def test_the_penguins_are_four_by_bic_and_three_by_icl():
+    X = datasets.penguins().filter(regex="_mm|_g")
+    centre, scale = X.mean().to_numpy(), X.std().to_numpy()
+    Z = (X - centre) / scale
+    result = fit_mixtures(Z, [1, 2, 3]).joined(fit_mixtures(Z, [4, 5]))
+    assert (result.best().k, result.best("icl").k, len(result.table), result.at_edge) == (4, 3, 20, False)
+    raw = result.in_units(centre, scale).best()
+    np.testing.assert_allclose(raw.predict_proba(X), result.best().posteriors, atol=1e-9)
+    np.testing.assert_allclose(raw.posteriors, result.best().posteriors, atol=1e-9)
+    np.testing.assert_allclose(raw.weights @ raw.means, centre, rtol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_estimator_follows_scikit_learns_conventions():
+    check_estimator(MixtureClusterer(3, "tied"))
+
+
+def test_every_kind_of_seed_is_taken_and_recorded():
+    for seed in np.int64(7), np.random.default_rng(7), None:
+        model = fit_mixtures(IRIS, [5], covariance_types="diag", random_state=seed).best()
+        assert model.estimator.fit(IRIS).mixture_.loglik == model.loglik
 
 
 def test_few_rows_in_many_components_never_win():
@@ -157,6 +258,7 @@ def test_seeds_agree_and_n_jobs_does_not_matter(iris):
         (pd.DataFrame({"a": normal(9), "b": 0.1}), {}, "constant in column.*'b'"),
         ([[1.0, 2.0]], {}, "constant"),
         ([1, 2, np.nan], {}, "missing"),
+        (normal(3, 5001), {}, "at most 5,000"),
         (IRIS, {"ks": 3}, "ks must list"),
         (IRIS, {"covariance_types": ["VVV"]}, "covariance_types"),
         (IRIS, {"covariance_types": []}, "covariance_types"),

@@ -60,17 +60,20 @@ class Rows:
             precisions = np.broadcast_to(precisions, (starts, k, d, d))
             pull, sharpness = np.einsum("skij,skj->ski", precisions, means), diagonals(precisions)
         peak = np.log(weights) - (log_det + d * np.log(2 * np.pi)) / 2
+        # -(x - m)' P (x - m) / 2 = -m' P m / 2 + (P m)' x - x' P x / 2
+        factors = [(peak - np.vecdot(pull, means) / 2)[..., None], pull]
         if self.has_products:
-            # -(x - m)' P (x - m) / 2 = -m' P m / 2 + (P m)' x - x' P x / 2
-            constant = peak - np.vecdot(pull, means) / 2
-            factors = np.concatenate([constant[..., None], pull, precisions.reshape(starts, k, -1) / -2], 2)
-            result = (factors.reshape(starts * k, -1) @ self.terms).reshape(starts, k, -1)
-        else:
-            result = np.empty((starts, k, len(self.Z)))
-        for at in self._tight(means**2 * sharpness > TIGHT):
+            factors.append(precisions.reshape(starts, k, -1) / -2)
+        result = (np.concatenate(factors, axis=2).reshape(starts * k, -1) @ self.terms).reshape(starts, k, -1)
+        redo = (means**2 * sharpness > TIGHT).any(axis=2)
+        if self.kind == "tied" and not self.has_products:
+            result -= np.vecdot(self.Z @ precisions[:, :1], self.Z) / 2
+        elif not self.has_products:
+            redo[:] = True
+        for at in zip(*redo.nonzero(), strict=True):
             residuals = self.Z - means[at]
             pulled = residuals * precisions[at] if self.diagonal else residuals @ precisions[at]
-            result[at] = peak[at] - np.einsum("ij,ij->i", pulled, residuals) / 2
+            result[at] = peak[at] - np.vecdot(pulled, residuals) / 2
         return result
 
     def moments(self, tau: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -85,16 +88,18 @@ class Rows:
         elif self.has_products:
             covariances = products.reshape(starts, k, d, d) - means[..., None] * means[:, :, None]
         else:
-            covariances = np.zeros((starts, k, d, d))
+            if self.kind == "tied":  # all components at the price of one, unless that costs too many digits
+                residuals = tau.sum(axis=1)[..., None] * self.Z - tau.mT @ means
+                pooled = (self.Z.T @ residuals)[:, None] / n
+                if (means**2 < TIGHT * diagonals(pooled)).all():
+                    return sizes, means, pooled * (1 + RIDGE * np.eye(d))
+            covariances = np.zeros((starts, k, d, d))  # so that all count as tight
         variances = covariances if self.diagonal else diagonals(covariances)
         subtracted = means**2
-        for at in self._tight(subtracted > TIGHT * variances):
+        redo = (subtracted >= TIGHT * variances).any(axis=2)
+        for at in zip(*redo.nonzero(), strict=True):
             subtracted[at] = 0
             residuals = (self.Z - means[at]) * np.sqrt(tau[at] / sizes[at])[:, None]
             covariances[at] = (residuals**2).sum(axis=0) if self.diagonal else residuals.T @ residuals
         variances += RIDGE * (variances + subtracted + RIDGE**2)
         return sizes, means, covariances
-
-    def _tight(self, in_column: np.ndarray) -> zip:
-        """The (start, component) pairs that must be computed from their residuals."""
-        return zip(*np.nonzero(in_column.any(axis=2) | (not self.has_products)), strict=True)

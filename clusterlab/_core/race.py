@@ -13,6 +13,7 @@ from .starts import moves
 MOST_ENTRANTS = 9  # starts or moves in one heat
 WORK = 36_000  # rows x components x entrants in one heat: small tables can afford the most entrants
 HEAT_STEPS = 9  # after fewer, the leader is too often not the best
+LONE_STEPS = 3  # enough for the one move on a long table to show whether it has found a rare group
 MOST_STEPS = 1000
 ROUNDS = 2  # of moves
 NEAR = 1  # log-likelihood; a move that ends its heat further behind the best is given up
@@ -30,12 +31,12 @@ class Summit(NamedTuple):
 
 
 class Race:
-    """EM on one set of rows for one candidate. ``steps`` has each column's rounding step."""
+    """EM on one set of rows for one candidate. ``grid`` has each column's rounding step."""
 
-    def __init__(self, rows: Rows, k: int, steps: np.ndarray, rng: np.random.Generator, fewest: int = 3):
+    def __init__(self, rows: Rows, k: int, grid: np.ndarray, rng: np.random.Generator, fewest: int = 3):
         n, d = rows.Z.shape
         self.rows, self.k, self.rng = rows, k, rng
-        self.steps = steps.min() if rows.kind == "spherical" else steps
+        self.grid = grid.min() if rows.kind == "spherical" else grid
         self.rows_needed = {"full": d + 1, "tied": 1, "diag": 2, "spherical": 2}[rows.kind]
         self.tolerance = TOLERANCE + TOLERANCE_A_ROW * n
         products = 2 * d if rows.diagonal else d * d
@@ -60,7 +61,8 @@ class Race:
         labels = np.array(list(islice(partitions, self.entrants)))
         members = labels[:, None] == np.arange(self.k)[:, None]
         tau = members + 0.1 / labels.shape[1]  # a tenth of a row from everywhere lets tiny groups grow
-        fit, loglik, tau = climb(self.rows, tau, HEAT_STEPS, self.tolerance)
+        steps = HEAT_STEPS if self.entrants > 1 else LONE_STEPS
+        fit, loglik, tau = climb(self.rows, tau, steps, self.tolerance)
         promising = self._sound(fit) & (loglik > to_beat)
         for i in np.argsort(-loglik.round(6), kind="stable"):
             if promising[i] and (summit := self._finish(tau[[i]])):
@@ -88,7 +90,7 @@ class Race:
         if not self.rows.diagonal:  # a width is a column's variance once the other columns are known
             variances, widths = diagonals(variances), 1 / diagonals(np.linalg.inv(variances))
         # A quarter of what rounding alone adds (step^2 / 12), plus what arithmetic leaves of zero.
-        flat = widths < self.steps**2 / 48 + 1e-12 * variances + 1e-26
+        flat = widths < self.grid**2 / 48 + 1e-12 * variances + 1e-26
         usual = (fit.weights[..., None] * widths).sum(axis=1, keepdims=True)
         sizes = fit.weights[..., None] * len(self.rows.Z)
         accident = (sizes < 2 * self.rows_needed + 2) & (widths < THIN * usual)

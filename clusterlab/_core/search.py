@@ -15,6 +15,8 @@ from .rounding import unround
 from .starts import Starts, random_slices
 
 MOST_COLUMNS = 5000
+SHORT = 30  # rows. In shorter samples of plain noise, BIC usually buys a component for a few chance rows,
+FEWEST_ROWS = 6  # so there each component must hold this many
 SAMPLE_ROWS = 1000  # starts race on at most this many rows, and the winner is finished on all
 
 
@@ -36,10 +38,18 @@ def _check_columns(X: np.ndarray, names: pd.Index, kinds: list[str]) -> None:
         )
 
 
-class Search:
-    """One table, made ready once for fits of any K and of the covariance types in ``kinds``."""
+def _sizes(tau: np.ndarray) -> np.ndarray:
+    """How many rows each component labels."""
+    return np.bincount(tau[0].argmax(axis=0), minlength=tau.shape[1])
 
-    def __init__(self, table: Table, kinds: list[str], seed: int) -> None:
+
+class Search:
+    """One table, made ready once for fits of any K and of the covariance types in ``kinds``.
+
+    While ``choosing_k``, fits that BIC is known to overrate are refused too.
+    """
+
+    def __init__(self, table: Table, kinds: list[str], seed: int, choosing_k: bool = False) -> None:
         if len(table.columns) > MOST_COLUMNS:
             raise ValueError(
                 f"X has {len(table.columns):,} columns, and mixtures are fitted to at most {MOST_COLUMNS:,}. "
@@ -47,6 +57,7 @@ class Search:
             )
         # Posteriors are computed on demand, so they need rows that the caller cannot change later.
         self.table, self.seed = replace(table, values=table.values.copy()), seed
+        self.choosing_k = choosing_k
         self.recorded = table.values[np.unique(first_copy(table.values))]
         self.n_copies = len(table.values) - len(self.recorded)
         _check_columns(self.recorded, table.columns, kinds)
@@ -77,8 +88,11 @@ class Search:
         tau = best.tau
         if self.spread:
             _, tau = e_step(Rows((self.recorded - self.centre) / scale, kind), best.fit)
-            if len(np.unique(tau.argmax(axis=1))) < k:
-                raise NoFit("collapsed: a component holds none of the recorded rows")
+        if self.choosing_k and k > 1:
+            if n < SHORT and _sizes(tau).min() < FEWEST_ROWS:
+                raise NoFit(f"undefined: too few rows to say, as a component would have under {FEWEST_ROWS}")
+            if self.spread and (_sizes(tau) <= _sizes(best.tau) / 2).any():
+                raise NoFit("collapsed: a component fits the spread ties, and few of the recorded rows")
         return best.fit.ordered(), float(best.loglik - n * np.log(scale).sum()), tau[0].T
 
     def _best(self, k: int, kind: str, scale: np.ndarray) -> Summit | None:

@@ -7,20 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy.cluster.hierarchy import ward
+from scipy.cluster.hierarchy import fcluster, ward
 
 AXES = 10  # principal axes in the whitened view; later ones are mostly noise
-PIECES = 30  # Ward's groups, which are then merged by likelihood
-
-
-def _cut(tree: np.ndarray, k: int) -> np.ndarray:
-    """Exactly k groups from a tree of merges. SciPy's ``fcluster`` gives fewer when heights are tied."""
-    n = len(tree) + 1
-    parent = np.arange(2 * n)
-    parent[tree[: n - k, :2].astype(int)] = np.arange(n, 2 * n - k)[:, None]
-    for _ in range(n.bit_length()):
-        parent = parent[parent]
-    return np.unique(parent[:n], return_inverse=True)[1]
+PIECES = 22  # Ward's groups, which are then merged by likelihood
 
 
 def _slices(values: np.ndarray, k: int) -> np.ndarray:
@@ -33,15 +23,17 @@ def _merge_by_likelihood(points: np.ndarray, labels: np.ndarray) -> dict[int, np
     n, d = points.shape
     # A group's matrix holds its count, sums and products. Its determinant is count x det(scatter).
     padded = np.column_stack([np.ones(n), points])
-    groups = np.array([padded[labels == g].T @ padded[labels == g] for g in range(labels.max() + 1)])
+    pieces = [padded[labels == label] for label in np.unique(labels)]
+    groups = np.array([piece.T @ piece for piece in pieces])
     means = groups[:, 0] / groups[:, 0, :1]
     residuals = padded - means[labels]
     prior = residuals.T @ residuals / n + 1e-9 * np.eye(d + 1)  # or a tiny group would have no volume
 
     def cost(matrices: np.ndarray) -> np.ndarray:
         sizes = matrices[:, 0, 0]
-        log_det = np.linalg.slogdet(matrices + prior)[1] - np.log(sizes) - d * np.log(sizes + 1)
-        return sizes * (log_det / 2 - np.log(sizes))
+        log_sizes = np.log(sizes)
+        log_volumes = (np.linalg.slogdet(matrices + prior)[1] - log_sizes - d * np.log1p(sizes)) / 2
+        return sizes * (log_volumes - log_sizes)
 
     found = {}
     while len(groups) > 2:
@@ -69,7 +61,7 @@ class Starts:
     def ward(self, view: str, k: int) -> np.ndarray:
         if view not in self.trees:
             self.trees[view] = ward(self.views[view])
-        return _cut(self.trees[view], k)
+        return fcluster(self.trees[view], k, "maxclust") - 1
 
     @cached_property
     def merged(self) -> dict[int, np.ndarray]:
