@@ -1,5 +1,7 @@
 """Undo rounding and heaping, which would give a mixture a collapsed component on every tied value."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -10,6 +12,8 @@ HEAP_ROWS = 10  # a heap has at least this many rows,
 HEAP_SHARE = 0.05  # and this share of all rows,
 HEAP_HEIGHT = 8  # and this many times the rows of each value beside it (iris has a value with 4 times)
 HEAP_WIDTH = 0.05  # of the column's standard deviation
+HEAP_REACH = 0.2  # likewise; rows this close to a heap's bounding box are near it
+CROWDED = 20  # columns; with more, no row is near another
 SWEEPS = 2  # of dealing; more change nothing on surveys of one trait
 
 
@@ -56,7 +60,8 @@ def _bell(hump: np.ndarray, step: float) -> np.ndarray:
 def _quantile(u: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Quantile u of a standard normal confined to (low, high)."""
     side = np.where(low > 0, -1, 1)  # the lower tail keeps its digits
-    return np.clip(side * ndtri((1 - u) * ndtr(side * low) + u * ndtr(side * high)), low, high)
+    share = (1 - u) * ndtr(side * low) + u * ndtr(side * high)
+    return np.clip(side * ndtri(share), low, high)
 
 
 def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np.random.Generator) -> None:
@@ -73,9 +78,22 @@ def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np
         points, ordered = np.sort(Z[:, j]), np.sort(recorded[:, j])
         low = points[ordered.searchsorted(recorded[:, j])]
         high = points[ordered.searchsorted(recorded[:, j], side="right") - 1]
-        draws = _quantile(rng.random(n), (low - expected) / error, (high - expected) / error)
+        draws = _quantile(rng.random(size=(n,)), (low - expected) / error, (high - expected) / error)
         order = (expected + error * draws).argsort()
         spread[order, j], Z[order, j] = np.sort(spread[:, j]), points
+
+
+def _heaps(X: np.ndarray, cells: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of each value that many share, unless other rows are near to keep a component wide."""
+    beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
+    fewest = max(HEAP_ROWS, HEAP_SHARE * len(X))
+    for cell in np.flatnonzero(counts >= np.maximum(HEAP_HEIGHT * beside, fewest)):
+        heap, near = cells == cell, 0
+        if X.shape[1] <= CROWDED:
+            outside = X[~heap] - X[~heap].clip(X[heap].min(axis=0), X[heap].max(axis=0))
+            near = (abs(outside) < HEAP_REACH * X.std(axis=0)).all(axis=1).sum()
+        if near < counts[cell] / 2:
+            yield heap
 
 
 def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -97,13 +115,11 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
             points = np.concatenate([_bell(hump, step) for hump in _humps(values, counts, step)])
             result[np.lexsort([rng.random(n), cells]), j] = np.sort(points)
             continue
-        beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
-        heaped = (counts >= np.maximum(HEAP_HEIGHT * beside, max(HEAP_ROWS, HEAP_SHARE * n)))[cells]
-        if len(values) < (n - heaped.sum()) / 2:
+        if len(values) < (n - counts.max()) / 2:
             steps[j] = _step(values, counts)
-        if heaped.any():
+        for heap in _heaps(X, cells, counts):
             widths[j] = max(HEAP_WIDTH * X[:, j].std(), steps[j] / 2)
-            result[heaped, j] += rng.normal(0, widths[j], heaped.sum())
+            result[heap, j] += rng.normal(0, widths[j], heap.sum())
     if coarse.any() and 1 < d < n / 2:  # with more columns, their relations are too uncertain to use
         for _ in range(SWEEPS):
             _deal(result, recorded, np.flatnonzero(coarse), rng)

@@ -112,7 +112,7 @@ def moves(
         others[spare] = -1
         labels = others.argmax(axis=0)
         # First the rows and the component that fit worst, and in later turns any.
-        row = misfit.argmax() if turn == 0 else rng.integers(n)
+        row = int(misfit.argmax() if turn == 0 else rng.integers(n))
         to_halve = (
             np.bincount(labels, misfit * (tau[spare] < 0.5) + 1e-9).argmax()
             if turn == 0
