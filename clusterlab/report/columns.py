@@ -19,6 +19,7 @@ CODE = (
 LIKE_A_CODE = rf".* (id|key|no|number|{CODE})"  # one word in a longer name only raises a doubt
 MISSING_TIES = 10  # a measurement that should repeat this often fails to do so once in 20,000 tables
 FEW_ROWS = 7  # up to here, a measurement can happen to count 1, 2, 3
+EVEN = -0.8  # excess kurtosis: an even spread has -1.2, a bell curve 0
 MANY_ROWS = 50  # on fewer, whole numbers often happen not to repeat
 
 
@@ -109,7 +110,8 @@ def doubts(numbers: pd.DataFrame) -> pd.Series:
     named = [bool(re.fullmatch(f"{CODE}|{LIKE_A_CODE}", _words(name))) for name in numbers]
     few = distinct.between(2, 3)
     found = pd.Series("", numbers.columns)
-    found[whole & (distinct == len(numbers)) & (distinct >= MANY_ROWS)] = "whole numbers that never repeat"
+    if len(numbers) >= MANY_ROWS:
+        found[whole & (distinct == len(numbers)) & (numbers.kurt() < EVEN)] = "spread like row numbers"
     found[few & (few.mean() <= 0.5)] = "two or three values"  # in a table of such items, they are the data
     found[whole & np.array(named, dtype=bool)] = "named like a code"
     return found[found != ""]

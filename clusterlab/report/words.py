@@ -33,7 +33,7 @@ def name(label: Any) -> str:
 def listing(labels: Any, most: int = 6) -> str:
     names = [name(label) for label in labels]
     if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+        names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 

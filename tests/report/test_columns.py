@@ -90,8 +90,14 @@ def test_less_goes_from_an_array_or_from_under_an_estimator():
 
 def test_a_doubtful_column_stays_and_is_named_in_the_finding():
     table = measurements().assign(birth_year=np.arange(N) % 40 + 1950, flag=np.arange(N) % 2)
+    table["X"] = np.random.default_rng(0).choice(10**6, N, replace=False)
+    table["population"] = np.random.default_rng(0).lognormal(12, 1, N).round()
     report = validate(table, labels=table["x"] > 10)
-    assert report.columns == list(table) and list(report.doubtful_columns.index) == ["birth_year", "flag"]
+    assert report.columns == list(table) and list(report.doubtful_columns.index) == [
+        "birth_year",
+        "flag",
+        "X",
+    ]
     assert re.search("birth_year .*flag .*columns=", report.summary["Finding"])
     assert select(table, list(table)).doubtful_columns.empty
 
