@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.stats import norm
 
 from ...datasets import blobs
 from .base import Exercise
@@ -11,25 +12,26 @@ from .base import Exercise
 def mysteries(random_state: int = 0) -> dict[str, np.ndarray]:
     """Lesson 10's unlabelled cases, kept here so that the notebook does not give them away."""
     draw = partial(blobs, random_state=random_state)
-    return {
-        "P": draw([[0, 0], [3, 0], [12, 0], [15, 0]], n=75, sd=0.4)[0],
-        "Q": draw([[0, 0], [0, 0]], n=150, sd=[0.3, 3])[0],
-        "R": draw([[0, 0], [10, 0], [0, 10], [10, 10]], n=75, sd=0.3)[0],
-    }
+    pairs, _ = draw([[0, 0], [3, 0], [12, 0], [15, 0]], n=75, sd=0.4)
+    halo, _ = draw([[0, 0], [0, 0]], n=150, sd=[0.3, 3])
+    half, _ = draw([[0, 0], [10, 0], [0, 10], [10, 10]], n=40, sd=0.5)
+    # A mirror image, barely moved, keeps chance from favouring one way of halving the square.
+    square, _ = draw(np.vstack([half, np.fliplr(half)]), n=1, sd=0.02)
+    return {"P": pairs, "Q": halo, "R": square}
 
 
-def _margin(x: np.ndarray, bic: float, stretch: int = 1, p: int = 2, ddof: int = 0) -> float:
+def _margin(x: np.ndarray, bic: float, p: int = 2, ddof: int = 0) -> float:
     y = np.log(x)
-    loglik = -len(y) / 2 * (np.log(2 * np.pi * y.var(ddof=ddof)) + 1 - ddof / len(y)) - stretch * y.sum()
-    return bic - (-2 * loglik + p * np.log(len(y)))
+    loglik = np.sum(norm.logpdf(y, y.mean(), y.std(ddof=ddof)) - y)
+    return bic + 2 * loglik - p * np.log(len(y))
 
 
-def _block(C: np.ndarray, z: np.ndarray, k: int, m: int, slip: str = "") -> float:
-    C = C if slip == "self" else np.where(np.eye(len(z)), np.inf, C)
-    pairs = C[np.ix_(z == k, z == m)]
-    pairs = pairs[~np.isinf(pairs)]
-    pairs = np.nan_to_num(pairs) if slip == "zero" else pairs
-    return pairs.mean() if slip == "nan" else np.nanmean(pairs)
+def _block(C: np.ndarray, z: np.ndarray, k: int, m: int) -> np.ndarray:
+    return C[np.outer(z == k, z == m) & ~np.eye(len(z), dtype=bool)]
+
+
+def _mean_with_diagonal(C: np.ndarray, z: np.ndarray, k: int, m: int) -> float:
+    return np.nanmean(C[np.outer(z == k, z == m)])
 
 
 def _purity(z: np.ndarray, known: np.ndarray, by: str = "cluster") -> float:
@@ -39,28 +41,31 @@ def _purity(z: np.ndarray, known: np.ndarray, by: str = "cluster") -> float:
 
 
 SKEWED = [(np.array([1.0, 2, 3, 9]), 30.0), (np.array([20.0, 25, 30, 45, 80, 200]), 60.0)]
-C = np.array([[1, 0.9, 0.6, 0.2], [0.9, 1, np.nan, 0], [0.6, np.nan, 1, 0.7], [0.2, 0, 0.7, 1]])
+# Two different rows have C = 1, two have C = 0, and the clusters' rows are not side by side.
+C = np.array([[1, 0.2, 1, 0.6], [0.2, 1, 0, 0.7], [1, 0, 1, np.nan], [0.6, 0.7, np.nan, 1]])
 KNOWN = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 
 EXERCISES = {
     "lognormal_margin": Exercise(
-        SKEWED,
-        _margin,
-        {
+        cases=SKEWED,
+        right=_margin,
+        mistakes={
             "That is the likelihood of log x, not of x. Subtract the sum of log x from it.": (
-                partial(_margin, stretch=0)
+                lambda x, bic: _margin(x, bic) + 2 * np.log(x).sum()
             ),
-            "The lognormal is not free: charge log n for each of its two parameters.": partial(_margin, p=0),
+            "The penalty is missing: add log n for each of its two parameters.": partial(_margin, p=0),
             "Nearly. The maximum-likelihood variance divides by n, not n - 1.": partial(_margin, ddof=1),
         },
     ),
     "block_mean": Exercise(
-        [(C, np.array([0, 0, 0, 1]), k, m) for k, m in [(0, 0), (0, 1), (1, 0)]],
-        _block,
-        {
-            "The diagonal is in your mean, and a row is always with itself.": partial(_block, slip="self"),
-            "A pair that never met is unknown, not apart: leave NaN out.": partial(_block, slip="zero"),
-            "One NaN makes a plain mean NaN. np.nanmean skips them.": partial(_block, slip="nan"),
+        cases=[(C, np.array([0, 1, 0, 0]), k, m) for k, m in [(0, 0), (0, 1), (1, 0)]],
+        right=lambda *case: np.nanmean(_block(*case)),
+        mistakes={
+            "The diagonal is in your mean, and a row is always with itself.": _mean_with_diagonal,
+            "A pair that never met is unknown, not apart: leave NaN out.": (
+                lambda *case: np.nan_to_num(_block(*case)).mean()
+            ),
+            "One NaN makes a plain mean NaN. np.nanmean skips them.": lambda *case: _block(*case).mean(),
         },
     ),
     "purity": Exercise(
