@@ -11,7 +11,18 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from ._core.centres import canonical
-from ._core.checks import Labels, Seed, Table, as_count, as_ks, as_labels, as_settings, as_table, at_edge, seeds
+from ._core.checks import (
+    Labels,
+    Seed,
+    Table,
+    as_count,
+    as_ks,
+    as_labels,
+    as_settings,
+    as_table,
+    at_edge,
+    seeds,
+)
 from ._core.estimators import (
     K_NAMES,
     features,
