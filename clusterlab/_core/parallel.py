@@ -14,8 +14,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from .checks import as_seed  # noqa: F401
-
 WORTH_PROCESSES = 2  # seconds of work left; starting worker processes costs about one
 WARM_UP = 0.1  # seconds; a shorter run says little about the time that a task takes
 MAX_WORKERS = 8  # by default, since each worker holds its own copy of scikit-learn
