@@ -8,7 +8,7 @@ import numpy as np
 from .gaussians import Fit, Rows
 
 FAINTEST = -80.0  # the log of the smallest posterior: exp is slow near underflow, and no size may be 0
-MOMENTUM = 0.8  # with more, small components overshoot and vanish
+MOMENTUM = 0.9  # the most; below 1, so that an overshoot dies away
 
 
 def e_step(rows: Rows, fit: Fit) -> tuple[np.ndarray, np.ndarray]:

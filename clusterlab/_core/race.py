@@ -16,9 +16,9 @@ HEAT_STEPS = 9  # after fewer, the leader is too often not the best
 LONE_STEPS = 3  # enough for the one move on a long table to show whether it has found a rare group
 MOST_STEPS = 1000
 ROUNDS = 2  # of moves
-NEAR = 1  # log-likelihood; a move that ends its heat further behind the best is given up
-TOLERANCE = 0.01  # EM has converged when a step gains less log-likelihood than this,
-TOLERANCE_A_ROW = 2e-5  # plus this for each row
+NEAR = 3  # log-likelihood; a move that ends its heat further behind the best is given up
+TOLERANCE = 0.004  # EM has converged when a step gains less log-likelihood than this,
+TOLERANCE_A_ROW = 1.5e-5  # plus this for each row
 THIN = 3e-4  # a few rows with this share of the usual variance are an accident
 
 

@@ -14,7 +14,7 @@ HEAP_HEIGHT = 8  # and this many times the rows of each value beside it (iris ha
 HEAP_WIDTH = 0.05  # of the column's standard deviation
 HEAP_REACH = 0.2  # likewise; rows this close to a heap's bounding box are near it
 CROWDED = 20  # columns; with more, no row is near another
-SWEEPS = 2  # of dealing; more change nothing on surveys of one trait
+SWEEPS = 2  # of dealing, so that each column is dealt against columns that have been dealt
 
 
 def _tied_share(counts: np.ndarray) -> float:

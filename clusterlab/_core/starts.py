@@ -1,6 +1,6 @@
 """Where EM starts from: partitions of the rows, and moves out of a local optimum.
 
-Each kind of start and of move is here because without it fewer fits match mclust's on real tables.
+On real tables no one kind finds the best fit much more often than another, so it is variety that pays.
 """
 
 from collections.abc import Iterator
