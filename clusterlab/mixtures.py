@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._core.checks import Seed, Table, as_count, as_ks, as_seed, as_table, at_edge, check_option, some
+from ._core.copies import first_copy
 from ._core.em import e_step
 from ._core.gaussians import Fit, Rows
 from ._core.parallel import one_thread, run_all
@@ -90,7 +91,7 @@ class Mixture:
 
     @property
     def estimator(self) -> "MixtureClusterer":
-        """An unfitted clusterer that refits this model; on the same rows it finds this very fit."""
+        """An unfitted clusterer that refits this model; on the same rows, less copies, it finds this fit."""
         return MixtureClusterer(self.k, self.covariance_type, self._seed)
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -205,9 +206,9 @@ class Mixtures:
         return "\n".join(lines)
 
 
-def _fit_one(search: Search, k: int, covariance_type: str) -> Mixture:
+def _fit_one(search: Search, k: int, covariance_type: str, choosing_k: bool = False) -> Mixture:
     """One scored candidate. Raises NoFit, with the reason, if it has no sound fit."""
-    fit, loglik, posteriors = search.run(k, covariance_type)
+    fit, loglik, posteriors = search.run(k, covariance_type, choosing_k)
     n, d = search.recorded.shape
     p = count_parameters(k, d, covariance_type)
     score = bic(loglik, p, n)
@@ -227,9 +228,9 @@ def _fit_one(search: Search, k: int, covariance_type: str) -> Mixture:
     )
 
 
-def _attempt(search: Search, candidate: tuple[int, str]) -> Mixture | str:
+def _attempt(search: Search, choosing_k: bool, candidate: tuple[int, str]) -> Mixture | str:
     try:
-        return _fit_one(search, *candidate)
+        return _fit_one(search, *candidate, choosing_k)
     except NoFit as reason:  # any other error is raised: no candidate may win because its rivals failed
         return str(reason)
 
@@ -281,10 +282,12 @@ def fit_mixtures(
     kinds = [covariance_types] if isinstance(covariance_types, str) else list(dict.fromkeys(covariance_types))
     for kind in kinds or [""]:
         check_option(kind, "Each of covariance_types", COVARIANCE_TYPES)
+    data = as_table(X)
+    originals = np.unique(first_copy(data.values))
     with one_thread():
-        search = Search(as_table(X), kinds, as_seed(random_state), choosing_k=len(ks) > 1)
+        search = Search(data, originals, kinds, as_seed(random_state))
     candidates = list(product(ks, kinds))
-    fits = run_all(partial(_attempt, search), candidates, "mixtures", n_jobs)
+    fits = run_all(partial(_attempt, search, len(ks) > 1), candidates, "mixtures", n_jobs)
     rows, models = [], {}
     for (k, kind), fit in zip(candidates, fits, strict=True):
         if isinstance(fit, str):
@@ -298,11 +301,13 @@ def fit_mixtures(
             f"No candidate has a sound fit: {some(table['status'].unique())}. "
             "Try smaller ks or other covariance_types."
         )
-    return Mixtures(table, search.spread, search.n_copies, models)
+    return Mixtures(table, search.spread, len(data.values) - len(originals), models)
 
 
 class MixtureClusterer(ClusterMixin, BaseEstimator):
     """One candidate of :func:`fit_mixtures` as a scikit-learn clusterer.
+
+    Unlike that function it counts every row, since a bootstrap sample's repeats are its weights.
 
     Parameters
     ----------
@@ -328,8 +333,9 @@ class MixtureClusterer(ClusterMixin, BaseEstimator):
         check_option(kind, "covariance_type", COVARIANCE_TYPES)
         table = as_table(validate_data(self, X, ensure_min_samples=2))
         with one_thread():
+            search = Search(table, np.arange(len(table.values)), [kind], as_seed(self.random_state))
             try:
-                self.mixture_ = _fit_one(Search(table, [kind], as_seed(self.random_state)), k, kind)
+                self.mixture_ = _fit_one(search, k, kind)
             except NoFit as reason:
                 raise ValueError(f"No sound fit with {k} {kind} component(s) ({reason}).") from None
             self.labels_ = self.mixture_.labels

@@ -138,6 +138,11 @@ def test_rounded_stand_ins_are_the_normal_that_was_rounded(seed):
     assert (fit.means.item(), fit.covariances.item() ** 0.5) == pytest.approx((0.3, 0.7), abs=0.03)
 
 
+def test_the_estimator_counts_a_bootstrap_samples_repeats():
+    X = blobs()[np.random.default_rng(0).integers(300, size=300)]
+    np.testing.assert_allclose(MixtureClusterer().fit(X).mixture_.means[0], X.mean(axis=0))
+
+
 def test_a_really_tight_cluster_keeps_its_width():
     tight = 5 + 1e-9 * normal(40, 2, seed=1)
     for kind in "full", "diag":
@@ -175,10 +180,10 @@ def test_wide_data_never_holds_a_square_matrix():
 def test_no_winner_is_named_when_a_rival_fails(monkeypatch, error):
     run = Search.run
 
-    def failing(search, k, kind):
+    def failing(search, k, *args):
         if k == 2:
             raise error
-        return run(search, k, kind)
+        return run(search, k, *args)
 
     monkeypatch.setattr(Search, "run", failing)
     with pytest.raises(error):

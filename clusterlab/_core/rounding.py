@@ -104,7 +104,9 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     is_new = np.diff(ordered, axis=0, prepend=-np.inf) > noise
     result, recorded = X.copy(order="F"), X.copy(order="F")
     steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)
-    for j in np.flatnonzero(~is_new.all(axis=0)):
+    run = int(np.clip(COARSE * n, 1, HEAP_ROWS - 1))  # a coarse column or a heap has a longer run of ties
+    has_run = (ordered[run:] - ordered[:-run] <= noise).any(axis=0)
+    for j in np.flatnonzero(has_run | (is_new.sum(axis=0) < n / 2)):
         values = ordered[is_new[:, j], j]
         recorded[:, j] = cells = values.searchsorted(X[:, j], side="right") - 1
         counts = np.bincount(cells)

@@ -7,7 +7,6 @@ import pandas as pd
 
 from .checks import Table, some
 from .columns import collinear_columns, constant_columns
-from .copies import first_copy
 from .em import e_step
 from .gaussians import Fit, Rows
 from .race import Race, Summit
@@ -25,6 +24,11 @@ class NoFit(ValueError):
 
 
 def _check_columns(X: np.ndarray, names: pd.Index, kinds: list[str]) -> None:
+    if len(names) > MOST_COLUMNS:
+        raise ValueError(
+            f"X has {len(names):,} columns, and mixtures are fitted to at most {MOST_COLUMNS:,}. "
+            "Choose among them or reduce them first, for example with PCA."
+        )
     if (constant := constant_columns(X)).any():
         raise ValueError(
             f"X is constant in column(s) {some(names[constant])} over its {len(X):,} row(s), "
@@ -44,22 +48,12 @@ def _sizes(tau: np.ndarray) -> np.ndarray:
 
 
 class Search:
-    """One table, made ready once for fits of any K and of the covariance types in ``kinds``.
+    """A table's ``counted`` rows, made ready once for any K and for the covariance types in ``kinds``."""
 
-    While ``choosing_k``, fits that BIC is known to overrate are refused too.
-    """
-
-    def __init__(self, table: Table, kinds: list[str], seed: int, choosing_k: bool = False) -> None:
-        if len(table.columns) > MOST_COLUMNS:
-            raise ValueError(
-                f"X has {len(table.columns):,} columns, and mixtures are fitted to at most {MOST_COLUMNS:,}. "
-                "Choose among them or reduce them first, for example with PCA."
-            )
+    def __init__(self, table: Table, counted: np.ndarray, kinds: list[str], seed: int) -> None:
         # Posteriors are computed on demand, so they need rows that the caller cannot change later.
         self.table, self.seed = replace(table, values=table.values.copy()), seed
-        self.choosing_k = choosing_k
-        self.recorded = table.values[np.unique(first_copy(table.values))]
-        self.n_copies = len(table.values) - len(self.recorded)
+        self.recorded = table.values[counted]
         _check_columns(self.recorded, table.columns, kinds)
         rng = np.random.default_rng(seed)
         values, self.steps, widths = unround(self.recorded, rng)
@@ -67,17 +61,21 @@ class Search:
         self.centre, self.sd = values.mean(axis=0), values.std(axis=0)
         self.centred = values - self.centre
         self.sample = np.sort(rng.permutation(len(values))[:SAMPLE_ROWS])
+        self.n_distinct = len({row.tobytes() for row in self.recorded})
         self.starts = Starts(self.centred[self.sample] / self.sd, self.sd, rng)
 
     def scale(self, kind: str) -> np.ndarray:
         """What the columns are divided by. Round components stay round only if all are scaled alike."""
         return np.full_like(self.sd, self.sd.max()) if kind == "spherical" else self.sd
 
-    def run(self, k: int, kind: str) -> tuple[Fit, float, np.ndarray]:
-        """The best fit to the scaled rows, its log-likelihood in the data's units, and the posteriors."""
+    def run(self, k: int, kind: str, choosing_k: bool) -> tuple[Fit, float, np.ndarray]:
+        """The best fit to the scaled rows, its log-likelihood in the data's units, and the posteriors.
+
+        While ``choosing_k``, fits that BIC is known to overrate are refused too.
+        """
         (n, d), scale = self.centred.shape, self.scale(kind)
-        if k > n:
-            raise NoFit(f"undefined: only {n} distinct rows")
+        if k > self.n_distinct:
+            raise NoFit(f"undefined: only {self.n_distinct} distinct rows")
         if kind in ("full", "tied") and n <= d:
             raise NoFit("undefined: too few rows for so many columns")
         if d == 1 and kind != "tied":
@@ -88,7 +86,7 @@ class Search:
         tau = best.tau
         if self.spread:
             _, tau = e_step(Rows((self.recorded - self.centre) / scale, kind), best.fit)
-        if self.choosing_k and k > 1:
+        if choosing_k and k > 1:
             if n < SHORT and _sizes(tau).min() < FEWEST_ROWS:
                 raise NoFit(f"undefined: too few rows to say, as a component would have under {FEWEST_ROWS}")
             if self.spread and (_sizes(tau) <= _sizes(best.tau) / 2).any():
