@@ -17,7 +17,7 @@ from ._core.columns import constant_columns
 from ._core.copies import first_copy
 from ._core.parallel import one_thread
 from ._core.valleys.jitter import jitter_ties, two_valued
-from ._core.valleys.joining import LEVEL, Border, Borders, carries_on
+from ._core.valleys.joining import LEVEL, Border, Borders
 from ._core.valleys.windows import Look, Profile
 from ._core.wild import wild_cells
 
@@ -97,7 +97,7 @@ def _test(X: np.ndarray, codes: np.ndarray, k: int, seed: int) -> tuple[list[int
             continue
         # Between "no" and "yes" there is no density, only our own spreading of ties.
         on_a_scale = (abs(shares[a] - shares[b]) < 1 / 2).all()
-        continuous = whole and on_a_scale and carries_on(look) and borders.path_look((a,), (b,)).p >= LEVEL
+        continuous = whole and on_a_scale and group[a] == group[b] and borders.continuous(a, b, group[a])
         # A dip that one can walk round parts nothing.
         findings[a, b] = look, p if p >= LEVEL else 1.0, "continuous" if continuous else "undecided"
     return [members[0] for members in group], findings
@@ -198,9 +198,11 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
     findings = dict(sorted(in_order.items()))
     group_of = np.array(group)[given.argsort()]
     pairs = _pairs(findings, names)
+    groups = [clusters.names[group_of == g].tolist() for g in pd.unique(group_of)]
+    profiles = {(names[a], names[b]): look.profile for (a, b), (look, _, _) in findings.items()}
     return Valleys(
         verdict=verdict,
-        groups=[clusters.names[group_of == g].tolist() for g in pd.unique(group_of)],
+        groups=groups,
         p_value=float(pairs["p_value"].min()),
         pairs=pairs,
         untested=clusters.names[small].tolist(),
@@ -208,5 +210,5 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
         n_copies=n_copies,
         wild=table.index[wild].tolist(),
         clusters=clusters.names,
-        profiles={(names[a], names[b]): look.profile for (a, b), (look, _, _) in findings.items()},
+        profiles=profiles,
     )

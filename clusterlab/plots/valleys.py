@@ -56,7 +56,8 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     keys = list(result.profiles)
     if pair is None:
         pair = keys[result.pairs.sort_values(["p_value", "p_raw"]).index[0]]
-    matches = [i for i, key in enumerate(keys) if np.iterable(pair) and tuple(pair) in (key, key[::-1])]
+    wanted = tuple(pair) if np.iterable(pair) else ()
+    matches = [i for i, key in enumerate(keys) if wanted in (key, key[::-1])]
     if not matches:
         raise ValueError(f"pair must be two neighbouring clusters, one of {some(keys)}, not {pair!r}.")
     (a, b), row = keys[matches[0]], result.pairs.iloc[matches[0]]

@@ -34,12 +34,17 @@ class Borders:
         self.X, self.k = X, testable  # they have the codes below this number
         self.paths = PathLooks(X, rng)
         lines = StraightLooks(X, np.where(codes < testable, codes, -1), rng)
-        self.straight = cache(lines.between)
+        self.straight, self.squares = cache(lines.between), lines.squares
         found = list(self.paths.between(codes))
         self.path_looks = sorted((look for look, _ in found), key=lambda look: look.p)
 
-        # Curved clusters can meet although other centroids lie between theirs.
-        pairs = {*lines.neighbors(), *((a, b) for _, (a, b) in found if b < testable)}
+        pairs = set(lines.neighbors())
+        for look, nearest_first in found:  # curved clusters can meet with other centroids between theirs
+            a, b = (
+                [int(c) for c in nearest_first if c in side and c < testable] for side in (look.a, look.b)
+            )
+            if a and b:
+                pairs.add((min(a[0], b[0]), max(a[0], b[0])))
         middles = {(a, b): self.straight((a,), (b,)).counts[1] for a, b in sorted(pairs)}
         self.densest_first = sorted(middles, key=lambda pair: lines.squares[pair] / (middles[pair] + 1) ** 2)
         touching = sum(rows > 0 for rows in middles.values())
@@ -96,6 +101,16 @@ class Borders:
             if found >= valleys:
                 return group, parted, valleys
             valleys = found
+
+    def continuous(self, a: int, b: int, group: Clusters) -> bool:
+        """Whether the density is shown to carry on between two clusters of one group."""
+        own = self.straight((a,), (b,))
+        if own.p_raw < LEVEL or self.path_look((a,), (b,)).p < LEVEL:
+            return False
+        # Small clusters prove little alone, so each may also call on the neighbours behind it.
+        behind_a = tuple(c for c in self._with_neighbors(a, group) if self.squares[c, a] < self.squares[c, b])
+        behind_b = tuple(c for c in self._with_neighbors(b, group) if self.squares[c, b] < self.squares[c, a])
+        return carries_on(own) or DIP <= own.ratio < np.inf and carries_on(self.straight(behind_a, behind_b))
 
     def gap_inside(self) -> bool:
         """Whether the rows fall apart somewhere, whatever their labels: a cluster may straddle the gap."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import pdtr
 from sklearn.utils.extmath import randomized_svd
@@ -34,10 +35,8 @@ def _balls(a: Clusters, b: Clusters, balls: list[int], neighbors: int, places: f
 
 
 def _close_ups(a: Clusters, b: Clusters, offsets: np.ndarray, side: np.ndarray) -> Iterator[Look]:
-    """The three windows again, on ever more of the rows around the longest step, which is the origin."""
-    distance = np.linalg.norm(offsets, axis=1)
-    order = distance.argsort()
-    of_a, of_b = order[side[order] == 0], order[side[order] == 1]
+    """The three windows again, on ever more of the rows around the longest step. Rows come nearest first."""
+    of_a, of_b = np.flatnonzero(side == 0), np.flatnonzero(side == 1)
     for size in CLOSE_UPS:
         if size > CLOSE_UPS[0] and 2 * size > min(len(of_a), len(of_b)) + 1:
             break
@@ -49,7 +48,7 @@ def _close_ups(a: Clusters, b: Clusters, offsets: np.ndarray, side: np.ndarray) 
         line = np.linalg.solve(scatter + ridge * np.eye(len(scatter)), B.mean(axis=0) - A.mean(axis=0))
         if not np.median(A @ line) < 0 < np.median(B @ line):
             continue  # a strip elsewhere, as between two turns of a spiral, says nothing about this step
-        rows = np.append(near, np.flatnonzero((side < 0) & (distance <= distance[near].max())))
+        rows = np.append(near, np.flatnonzero(side[: near.max()] < 0))
         look = count("close-up", a, b, profile(offsets[rows] @ line, side[rows]), SHALLOW)
         yield replace(look, p=look.p * SEARCH)
 
@@ -64,12 +63,12 @@ class PathLooks:
             self.X = self.X @ randomized_svd(self.X - self.X.mean(axis=0), MOST_COLUMNS, random_state=0)[2].T
         self.trees = {neighbors: spanning_tree(self.X, neighbors) for neighbors in NEIGHBORS}
 
-    def between(self, codes: np.ndarray) -> Iterator[tuple[Look, list[int]]]:
-        """For each place where a tree parts clusters: the clearest look, and the two that meet there."""
+    def between(self, codes: np.ndarray) -> Iterator[tuple[Look, np.ndarray]]:
+        """For each place where a tree parts clusters: the clearest look, and all codes, nearest there first."""
         for neighbors, tree in self.trees.items():
             yield from self._along(tree, neighbors, codes[self.sample])
 
-    def _along(self, tree: Tree, neighbors: int, codes: np.ndarray) -> Iterator[tuple[Look, list[int]]]:
+    def _along(self, tree: Tree, neighbors: int, codes: np.ndarray) -> Iterator[tuple[Look, np.ndarray]]:
         points, z = self.X[tree.rows], codes[tree.rows]
         present = np.unique(z[z >= 0])
         # A cluster is where its most central row is, so a few strays cannot make it a bridge.
@@ -85,13 +84,12 @@ class PathLooks:
             end = points[right.argmax()]
             start = points[left][cdist([end], points[left]).argmin()]
             offsets = points - (start + end) / 2
-            distance = np.linalg.norm(offsets, axis=1)
-            meeting = sorted(int(z[side == s][distance[side == s].argmin()]) for s in (0, 1))
+            order = np.einsum("ij,ij->i", offsets, offsets).argsort()
 
             balls = [_typical_ball(points, points[rows], step) for rows in (left, right)]
             looks = [_balls(a, b, balls, neighbors, places=len(z) / (len(present) - 1))]
-            looks += _close_ups(a, b, offsets, side)
-            yield min(looks, key=lambda look: look.p), meeting
+            looks += _close_ups(a, b, offsets[order], side[order])
+            yield min(looks, key=lambda look: look.p), pd.unique(z[order])
 
 
 def _typical_ball(points: np.ndarray, centres: np.ndarray, radius: float) -> int:
