@@ -64,7 +64,7 @@ class PathLooks:
         self.trees = {neighbors: spanning_tree(self.X, neighbors) for neighbors in NEIGHBORS}
 
     def between(self, codes: np.ndarray) -> Iterator[tuple[Look, np.ndarray]]:
-        """For each place where a tree parts clusters: the clearest look, and all codes, nearest there first."""
+        """Wherever a tree parts clusters: the clearest look, and all codes, nearest to that place first."""
         for neighbors, tree in self.trees.items():
             yield from self._along(tree, neighbors, codes[self.sample])
 
