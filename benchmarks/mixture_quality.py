@@ -43,8 +43,6 @@ DATA = {
         "state": "state.x77[, 2:6]",
         "attitude": "attitude[1:4]",
         "mtcars": "mtcars[c('mpg', 'disp', 'hp', 'wt')]",
-    },
-    "held out": {
         "anorexia": "MASS::anorexia[2:3]",
         "cabbages": "MASS::cabbages[3:4]",
         "UScrime": "MASS::UScrime[c('Ed', 'Po1', 'GDP', 'Ineq')]",
@@ -59,6 +57,23 @@ DATA = {
         "chorSub": "cluster::chorSub[, 1:5]",
         "Baudry": "{data(Baudry_etal_2010_JCGS_examples); ex4.1}",
         "judges": "USJudgeRatings[1:3]",
+    },
+    "held out": {
+        "birthwt": "MASS::birthwt[c('age', 'lwt', 'bwt')]",
+        "survey": "MASS::survey[c('Wr.Hnd', 'Pulse', 'Height')]",
+        "Melanoma": "MASS::Melanoma[c('time', 'age', 'thickness')]",
+        "UScereal": "MASS::UScereal[c('calories', 'sodium', 'carbo', 'sugars')]",
+        "cpus": "log(MASS::cpus[c('syct', 'perf', 'estperf')])",
+        "whiteside": "MASS::whiteside[2:3]",
+        "topo": "MASS::topo",
+        "attenu": "log(attenu[c('dist', 'accel')])",
+        "Theoph": "Theoph[c('Time', 'conc')]",
+        "precip": "precip",
+        "wreath": "{data(wreath); wreath}",
+        "cross": "{data(cross); cross[, 2:3]}",
+        "votes": "cluster::votes.repub[, 27:31]",
+        "ChickWeight": "ChickWeight[1:2]",
+        "mdeaths": "cbind(mdeaths, fdeaths)",
     },
 }
 MCLUST = """
