@@ -16,7 +16,7 @@ def first_copy(X: np.ndarray) -> np.ndarray:
     Rounding also makes rows equal, but it leaves still more that are one step apart. Copying does not.
     """
     own = np.arange(len(X))
-    which = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(X + 0.0), index=False))[0]  # -0.0 is 0.0
+    which = pd.factorize(pd.Series(map(np.ndarray.tobytes, X + 0.0)))[0]  # adding 0.0 turns -0.0 into 0.0
     _, first, counts = np.unique(which, return_index=True, return_counts=True)
     repeated = np.mean(counts > 1)
     if len(first) < FEWEST_ROWS or repeated < FEWEST_REPEATED:

@@ -35,7 +35,7 @@ def _mismatch(arguments: dict[str, Any], got: np.ndarray, expected: Any) -> str:
     text = f"Not yet. Given\n{given}\nyour function returned\n{got.round(DECIMALS)}\n"
     if got.shape != np.shape(expected):
         text += f"with shape {got.shape}, not {np.shape(expected)}, "
-    return f"{text}instead of\n{np.round(expected, DECIMALS)}"
+    return f"{text}instead of\n{np.round(np.asarray(expected, dtype=float), DECIMALS)}"
 
 
 @np.errstate(all="ignore")
@@ -48,9 +48,12 @@ def feedback(answer: Callable[..., Any]) -> str:
         answers = [answer(*copy.deepcopy(case)) for case in exercise.cases]
         if all(value is None or value is ... for value in answers):
             return f"Not attempted yet: make {name} return its answer, then run this cell again."
-        answers = [np.asarray(value, dtype=float) for value in answers]
     except Exception as error:
-        return f"Not yet: {name} should return numbers, but trying it raised\n{explain(error)}"
+        return f"Not yet: trying {name} raised\n{explain(error)}"
+    try:
+        answers = [np.asarray(value, dtype=float) for value in answers]
+    except (TypeError, ValueError):
+        return f"Not yet: {name} should return numbers, not {answers[0]!r}."
     trials = list(zip(exercise.cases, answers, strict=True))
     wrong = [(case, got) for case, got in trials if not _agree(got, exercise.right(*case))]
     if not wrong:

@@ -71,7 +71,7 @@ class Slider:
 
     def render(self) -> None:
         values = {name: control.value for name, control in self.controls.items()}
-        caption = ", ".join(f"{control.description} = {control.label}" for control in self.controls.values())
+        caption = ", ".join(f"{name.replace('_', ' ')} = {_label(value)}" for name, value in values.items())
         png = io.BytesIO()
         with plt.ioff(), one_thread():
             try:
