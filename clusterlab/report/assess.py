@@ -80,6 +80,8 @@ def validate(
     if labels is not None:
         given = as_labels(labels, as_frame(data, "data").index, isinstance(data, pd.DataFrame | pd.Series))
     if metric == "precomputed" or estimator is not None and takes_distances(estimator):
+        if columns is not None:
+            raise ValueError("columns= cannot choose from a precomputed matrix.")
         prepared = whole_matrix(data, estimator, given)
     else:
         prepared = prepare(data, estimator, columns, given)

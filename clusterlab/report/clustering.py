@@ -14,8 +14,8 @@ from ..mixtures import MixtureClusterer, Mixtures, fit_mixtures
 K_STEPS = (range(1, 10), range(10, 17), range(18, 31, 3), range(35, 61, 5))
 NEAR_EDGE = 0.85  # of the largest K tried: a winner there may owe its lead to a rival's unlucky starts
 ROWS_EACH = 5  # a component; with fewer, BIC would give each row its own
-MIXTURE_ROWS = 20_000  # a longer table's mixtures are fitted to a sample, and then assign every row
-REFIT_ROWS = 10_000  # likewise for each refit
+MIXTURE_ROWS = 10_000  # a longer table's mixtures are fitted to a sample, and then assign every row
+REFIT_ROWS = 5_000  # likewise for each refit
 
 
 @dataclass(frozen=True)

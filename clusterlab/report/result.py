@@ -111,6 +111,8 @@ class Report(Prepared, Evidence):
                 "estimator= with a predict method, and no labels=."
             )
         X = read_numbers(as_frame(table, "table"))
+        if not has_names(table) and X.shape[1] != len(self.columns) + len(self.left_out):
+            raise ValueError("An array must have the same columns as the data that the report was given.")
         complete = self.keep_gaps | ~incomplete(listed(X, self.columns)).any(axis=1).to_numpy()
         clusters = pd.Series(pd.NA, X.index, dtype="Int64", name="cluster")
         if complete.any():

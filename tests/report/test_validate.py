@@ -84,6 +84,8 @@ def test_new_rows_are_assigned_from_their_raw_values(penguins):
 def test_an_estimator_assigns_new_rows_or_says_that_it_cannot():
     report = validate(X * [1, 50], estimator=KMeans(3), standardize=True)
     assert report.predict(X[:5] * [1, 50]).equals(report.rows["cluster"][:5])
+    with pytest.raises(ValueError, match="same columns"):
+        report.predict(np.column_stack([GROUPS, X]))
     for options in (
         {"estimator": DBSCAN(1.0)},
         {"labels": GROUPS},
@@ -236,6 +238,7 @@ def test_users_text_stays_text(tmp_path):
         ({"labels": np.full(120, -1)}, "every row unassigned"),
         ({"estimator": DBSCAN(1e-3)}, "every row noise"),
         ({"metric": "precomputed"}, "needs labels="),
+        ({"metric": "precomputed", "labels": GROUPS, "columns": [0]}, "cannot choose"),
         ({"metric": "euclid"}, "metric must be one of"),
         ({"ks": [2], "labels": GROUPS}, "own mixtures"),
         ({"standardize": "yes"}, "standardize must be"),
