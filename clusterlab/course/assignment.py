@@ -34,7 +34,7 @@ def generate(student_number: str | int) -> tuple[pd.DataFrame, str, np.ndarray]:
     elif kind == "gradient":
         sizes = 12 + scatter + rng.uniform(-5, 5, (n, 1)) * (axes[0] - axes[1])
     else:
-        sizes = 12 * np.exp(0.35 * scatter)
+        sizes = rng.lognormal(2.5, 0.25, (n, 1)) * np.exp(0.3 * scatter)
     table = (pd.DataFrame(sizes, columns=list(UNITS)) * UNITS).round(2)
     table.loc[rng.choice(n, 6), "height_mm"] = np.nan
     table.insert(0, "specimen", table.index + 1001)
