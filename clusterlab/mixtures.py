@@ -113,10 +113,8 @@ class Mixture:
         return e_step(Rows(Z, kind), self._fit)
 
     def __repr__(self) -> str:
-        return (
-            f"Mixture(k={self.k}, covariance_type={self.covariance_type!r}, "
-            f"bic={self.bic:.1f}, icl={self.icl:.1f}, status={self.status!r})"
-        )
+        scores = f"bic={self.bic:.1f}, icl={self.icl:.1f}, status={self.status!r}"
+        return f"Mixture(k={self.k}, covariance_type={self.covariance_type!r}, {scores})"
 
 
 @dataclass(frozen=True, eq=False)

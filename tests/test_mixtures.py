@@ -110,6 +110,7 @@ CASES = {
     "a heap beside one group": (np.c_[np.r_[np.zeros(50), 9 + normal(250)], normal(300, seed=1)], 2),
     "two kinds of 0/1 row": (normal(600, 20) > np.repeat([-1.645, 1.645], 300)[:, None], 2),
     "two short groups": (blobs()[143:157], 2),
+    "one item with a dip": (five_point(np.repeat([1.5, 4.5], 300) + 0.6 * normal(600)), 2),
     "survey of one trait": (five_point(3.6 + 0.8 * normal(400, 1, seed=1) + 0.8 * normal(400, 6)), 1),
     "survey of two camps": (five_point(np.repeat([1.6, 4.4], 200)[:, None] + 0.7 * normal(400, 6)), 2),
 }
@@ -141,6 +142,12 @@ def test_rounded_stand_ins_are_the_normal_that_was_rounded(seed):
 def test_the_estimator_counts_a_bootstrap_samples_repeats():
     X = blobs()[np.random.default_rng(0).integers(300, size=300)]
     np.testing.assert_allclose(MixtureClusterer().fit(X).mixture_.means[0], X.mean(axis=0))
+
+
+def test_a_favourite_value_inside_a_group_is_no_heap():
+    x = np.r_[normal(400), np.zeros(30)]
+    assert not fit_mixtures(x, [1]).spread
+    assert fit_mixtures(np.where(x == 0, 9, x), [1]).spread
 
 
 def test_a_really_tight_cluster_keeps_its_width():

@@ -106,7 +106,8 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)
     run = int(np.clip(COARSE * n, 1, HEAP_ROWS - 1))  # a coarse column or a heap has a longer run of ties
     has_run = (ordered[run:] - ordered[:-run] <= noise).any(axis=0)
-    for j in np.flatnonzero(has_run | (is_new.sum(axis=0) < n / 2)):
+    n_values = is_new.sum(axis=0)
+    for j in np.flatnonzero((has_run | (n_values < n / 2)) & (n_values > 1)):
         values = ordered[is_new[:, j], j]
         recorded[:, j] = cells = values.searchsorted(X[:, j], side="right") - 1
         counts = np.bincount(cells)
