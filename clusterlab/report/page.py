@@ -70,9 +70,8 @@ def whole(report: Any) -> str:
         data = [Figure(figsize=(6.4, 3.9)).subplots() for _ in range(2)]
         draw_clusters(report, *data)
     if report.valleys:
-        for pair in (
-            report.valleys.pairs.query("n_a + n_b > 0").nlargest(MOST_VALLEYS, "p_value").itertuples()
-        ):
+        tested = report.valleys.pairs.query("n_a + n_b > 0")
+        for pair in tested.nlargest(MOST_VALLEYS, "p_value").itertuples():
             ax = plots.valley(report.valleys, (pair.a, pair.b), ax=Figure(figsize=(4.4, 2.8)).subplots())
             valleys[ax.get_title(loc="left").replace(r"\$", "$")] = ax
             ax.set_title("")  # as a caption, it can wrap

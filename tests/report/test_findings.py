@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import make_circles, make_moons
+from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import BayesianGaussianMixture
 from sklearn.pipeline import make_pipeline
@@ -105,6 +106,8 @@ def test_a_dominant_column_is_named_until_it_is_scaled():
         "body_mass_g all but decides.*standardize=True", finding(validate(table, estimator=KMeans(2)))
     )
     assert "decides" not in finding(validate(table, estimator=KMeans(2), standardize=True))
+    rotated = make_pipeline(PCA(), KMeans(2))  # its first axis is no column of the user's
+    assert "decides" not in finding(validate(table.to_numpy(), estimator=rotated))
 
 
 def test_numbers_are_written_plainly(tmp_path):
