@@ -15,20 +15,32 @@ REACH = 1.5  # from the middle, in lengths of the line: both clusters, without t
 MOST_ROWS, MOST_COLUMNS = 3000, 50  # ample for one direction and one ratio
 FEWEST_ROWS = 4  # in each window, for a mean and its error; an emptier middle is not the work of a bend
 SLICE_EDGES = np.linspace(-0.2, 1.2, 8)  # fine enough to follow one period of a wave
-SHUFFLES = 39  # so that a straight pair is taken for a bent one once in 40 times
+SHUFFLES = 39  # so that chance passes for a change in the mean, or in the spread, once in 40 times
 NEIGHBORS = 7  # fewer give a noisy density, and more reach beyond the width of a band
+CAUTION = 2  # a thin band, or a rough direction, shows only about half of its bend
 
 
-def _changing(slices: np.ndarray, across: np.ndarray) -> tuple[float, np.ndarray]:
-    """How much, and in which direction most, the mean and spread of ``across`` differ between slices."""
+def _changing(slices: np.ndarray, across: np.ndarray, of_spread: bool) -> tuple[float, np.ndarray]:
+    """How much, and in which direction most, the mean or the spread of ``across`` differs between slices."""
     overall = across.T @ across / len(across)
     total = np.zeros_like(overall)
     for number in np.unique(slices):
         rows = across[slices == number]
-        shift, stretch = rows.mean(axis=0), rows.T @ rows / len(rows) - overall
-        total += len(rows) * (np.outer(shift, shift) + stretch @ stretch / overall.trace())
+        change = rows.T @ rows / len(rows) - overall if of_spread else rows.mean(axis=0, keepdims=True)
+        total += len(rows) * change.T @ change
     values, vectors = np.linalg.eigh(total)
     return values[-1], vectors[:, -1]
+
+
+def _bent_direction(position: np.ndarray, across: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+    """The direction in which the rows swing aside, as in an arc, or else swell, as in a ring, if they do."""
+    slices = np.digitize(position, SLICE_EDGES)
+    for of_spread in (False, True):
+        change, direction = _changing(slices, across, of_spread)
+        by_chance = (_changing(rng.permutation(slices), across, of_spread)[0] for _ in range(SHUFFLES))
+        if all(change > other for other in by_chance):
+            return direction
+    return None
 
 
 def _log_density(position: np.ndarray, aside: np.ndarray) -> np.ndarray:
@@ -45,16 +57,12 @@ def bend_factors(seen: Profile, across: np.ndarray, rng: np.random.Generator) ->
         return NO_BEND
     if across.shape[1] > MOST_COLUMNS:
         across = across @ randomized_svd(across, MOST_COLUMNS, n_iter=2, random_state=0)[2].T
-    slices = np.digitize(position, SLICE_EDGES)
-    change, direction = _changing(slices, across)
-    if any(_changing(rng.permutation(slices), across)[0] >= change for _ in range(SHUFFLES)):
-        return NO_BEND  # shuffled rows bend as much
+    direction = _bent_direction(position, across, rng)
+    if direction is None:
+        return NO_BEND
 
     aside = across @ direction
     bent = _log_density(position, aside)
     straight = np.mean([_log_density(position, rng.permutation(aside)) for _ in range(3)], axis=0)
     gain = np.array([(bent - straight)[window].mean() for window in windows])
-    error = np.array([bent[window].std(ddof=1) / np.sqrt(window.sum()) for window in windows])
-    # One standard error is added, since a missed bend is a false alarm.
-    log_factors = gain[1] - gain[::2] + np.hypot(error[1], error[::2])
-    return tuple(np.exp(log_factors.clip(0)))
+    return tuple(np.exp(CAUTION * (gain[1] - gain[::2]).clip(0)))

@@ -18,6 +18,10 @@ PIECES, ROWS_EACH = 20, 15  # enough k-means pieces to follow two moons, when lo
 Border = tuple[int, int]
 
 
+def _dipless(look: Look) -> bool:
+    return DIP <= look.ratio < np.inf
+
+
 def carries_on(look: Look) -> bool:
     """Whether a straight look shows that the density carries on from one end to the other."""
     n_end = min(look.counts[0], look.counts[2])
@@ -87,7 +91,7 @@ class Borders:
                 parted[a, b] = clear[0]
                 continue
             already_parted = any({group[c], group[d]} == {group[a], group[b]} for c, d in parted)
-            if carries_on(own) or not already_parted:  # only a way round that is seen undoes a valley
+            if _dipless(own) or not already_parted:  # only a way round with no dip undoes a valley
                 joined = tuple(sorted(group[a] + group[b]))
                 group = [joined if k in joined else members for k, members in enumerate(group)]
         return group, {(a, b): look for (a, b), look in parted.items() if group[a] != group[b]}
@@ -110,7 +114,7 @@ class Borders:
         # Small clusters prove little alone, so each may also call on the neighbours behind it.
         behind_a = tuple(c for c in self._with_neighbors(a, group) if self.squares[c, a] < self.squares[c, b])
         behind_b = tuple(c for c in self._with_neighbors(b, group) if self.squares[c, b] < self.squares[c, a])
-        return carries_on(own) or DIP <= own.ratio < np.inf and carries_on(self.straight(behind_a, behind_b))
+        return carries_on(own) or _dipless(own) and carries_on(self.straight(behind_a, behind_b))
 
     def gap_inside(self) -> bool:
         """Whether the rows fall apart somewhere, whatever their labels: a cluster may straddle the gap."""

@@ -87,7 +87,7 @@ class PathLooks:
             order = np.einsum("ij,ij->i", offsets, offsets).argsort()
 
             balls = [_typical_ball(points, points[rows], step) for rows in (left, right)]
-            looks = [_balls(a, b, balls, neighbors, places=len(z) / (len(present) - 1))]
+            looks = [_balls(a, b, balls, neighbors, places=len(NEIGHBORS) * len(z) / (len(present) - 1))]
             looks += _close_ups(a, b, offsets[order], side[order])
             yield min(looks, key=lambda look: look.p), pd.unique(z[order])
 

@@ -13,7 +13,6 @@ from .windows import Clusters, Look, count, dip_p_value, profile
 FOLDS = 10  # in many columns some line always shows a chance gap, so a row's line is learnt from other rows
 SHALLOW = 2 / 3  # a middle this dense, relative to an end, is no valley however many rows there are
 WORTH_CHECKING = 0.05  # only a dip with a smaller p is checked for a bend
-SHARP_BEND = 2  # a bend that doubles an end's count, as a horseshoe's does, is past correcting
 
 
 def _whiten(X: np.ndarray, codes: np.ndarray, held_out: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,10 +61,8 @@ class StraightLooks:
         n_a, n_middle, n_b = look.counts
         bend_a, bend_b = bend_factors(seen, across, self.rng)
         ratio = n_middle / min(n_a / bend_a, n_b / bend_b)
-        if ratio >= SHALLOW or max(bend_a, bend_b) > SHARP_BEND:
-            return replace(look, ratio=ratio, p=1.0)
         p = max(dip_p_value(n_middle, n_a, 1 / bend_a), dip_p_value(n_middle, n_b, 1 / bend_b))
-        return replace(look, ratio=ratio, p=p)
+        return replace(look, ratio=ratio, p=p if ratio < SHALLOW else 1.0)
 
     def _corridor(
         self, rows: np.ndarray, centroids: np.ndarray, codes: np.ndarray, sides: np.ndarray
