@@ -27,7 +27,7 @@ def test_a_bend_explains_the_dip_in_an_arc(degrees, noise_columns):
     seen, across = halves(x), np.c_[stats.zscore(y), rng.normal(size=(1500, noise_columns))]
     n_a, n_middle, n_b = seen.counts
     bend_a, bend_b = bend_factors(seen, across, rng)
-    assert n_middle / min(n_a, n_b) < 2 / 3 < n_middle / min(n_a / bend_a, n_b / bend_b)
+    assert n_middle / min(n_a, n_b) < 0.75 < n_middle / min(n_a / bend_a, n_b / bend_b)
 
 
 def test_two_gaussian_groups_are_rarely_taken_for_a_bend():
