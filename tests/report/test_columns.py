@@ -32,7 +32,8 @@ def measurements():
 def load(text, **options):
     """Lesson 12's loading cell."""
     header = text.partition("\n")[0]
-    return pd.read_csv(io.StringIO(text), **{"sep": max("\t;,", key=header.count), **options})
+    separator = max("\t;,", key=lambda mark: mark in header)
+    return pd.read_csv(io.StringIO(text), **{"sep": separator, **options})
 
 
 def extra_columns():
