@@ -94,6 +94,12 @@ def test_a_curved_gap_is_a_valley_and_never_continuous(make, seed):
     assert [{label // 20 for label in group} for group in valley_test(X, pieces).groups] == [{0}, {1}]
 
 
+def test_an_arm_of_a_spiral_is_not_parted_by_the_gap_beside_it():
+    radius = np.sqrt(np.linspace(1, 9, 120))
+    arm = np.c_[radius * np.cos(2 * np.pi * radius), radius * np.sin(2 * np.pi * radius)]
+    assert len(valley_test(arm, np.arange(120) // 12).groups) == 1
+
+
 def test_tight_beside_diffuse():
     X, labels = blobs([0, 0], n=250)
     X = np.where(labels[:, None] == 0, 0.1 * X, X + [4, 0])

@@ -64,9 +64,9 @@ class Borders:
         return Look("path", a, b)
 
     def adjusted(self, look: Look, valleys: int) -> float:
-        """A look's p-value, allowing for K - 1 tests of which so many found valleys (Benjamini-Hochberg)."""
-        tests = (self.k - 1) * (self.share if look.name == "straight" else 1)
-        return min(look.p * max(tests / valleys, 1), 1)
+        """A look's p-value, as the weakest of so many valleys among K - 1 tests (Hochberg's method)."""
+        tests = (self.k - valleys) * (self.share if look.name == "straight" else 1)
+        return min(look.p * max(tests, 1), 1)
 
     def _with_neighbors(self, a: int, group: Clusters) -> Clusters:
         return tuple(c for c in group if c == a or (min(a, c), max(a, c)) in self.densest_first)

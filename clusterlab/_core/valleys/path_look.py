@@ -16,10 +16,12 @@ from .windows import Clusters, Look, count, profile
 NEIGHBORS = (4, 12)  # one tree follows thin curves, and the other is not led across a gap by scattered rows
 MOST_ROWS = 5000  # a tree's time grows with the square of the rows
 MOST_COLUMNS = 20  # principal components; with more, all steps are about equally long
+SPARSE = 1 / 2  # of a typical ball; a band is no sparser than that between two places where bands cross
 BALLS = 50  # ample for a median
 CLOSE_UPS = (12, 25, 50, 100)  # rows on each side, up to half of it: any more would take in its bends
 SEARCH = 4  # multiplies a close-up's p, as the best of several; set by simulation
 SHALLOW = 1 / 4  # a close-up is for almost empty strips: bends and crossings make shallower dips
+STANDS_OUT = 3 / 4  # a step whose ball is fuller than this is ordinary, and other paths do about as well
 RIDGE = 0.3  # of the mean variance, to steady a direction learnt from few rows
 
 
@@ -31,7 +33,7 @@ def _balls(a: Clusters, b: Clusters, balls: list[int], neighbors: int, places: f
     p_raw = float(pdtr(n_middle, expected) + np.exp(-expected / 2))
     ratio = n_middle / max(expected, 1)
     counts = (balls[0], n_middle, balls[1])
-    return Look("path", a, b, counts, ratio, p_raw=min(p_raw, 1), p=p_raw * places if ratio < 1 / 2 else 1.0)
+    return Look("path", a, b, counts, ratio, p_raw=min(p_raw, 1), p=p_raw * places if ratio < SPARSE else 1.0)
 
 
 def _close_ups(a: Clusters, b: Clusters, offsets: np.ndarray, side: np.ndarray) -> Iterator[Look]:
@@ -88,7 +90,8 @@ class PathLooks:
 
             balls = [_typical_ball(points, points[rows], step) for rows in (left, right)]
             looks = [_balls(a, b, balls, neighbors, places=len(NEIGHBORS) * len(z) / (len(present) - 1))]
-            looks += _close_ups(a, b, offsets[order], side[order])
+            if looks[0].ratio <= STANDS_OUT:
+                looks += _close_ups(a, b, offsets[order], side[order])
             yield min(looks, key=lambda look: look.p), pd.unique(z[order])
 
 
