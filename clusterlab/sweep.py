@@ -34,7 +34,7 @@ from ._core.estimators import (
     own_metric,
     split,
 )
-from ._core.metrics import Metric, metric_name
+from ._core.metrics import SCALED_BY_LABELS, Metric, metric_name
 from ._core.parallel import Failure, attempt, one_thread, run_all
 from .centroids import separation, sums_of_squares
 from .silhouettes import Silhouette, score_labelings, silhouette
@@ -254,7 +254,7 @@ def sweep_k(
     tables = {k: X if on_clusterer else features(models[k], X, seed) for k in labels}
     named = {k: as_labels(z, tables[k].index) for k, z in labels.items()}
     several = [k for k in named if len(named[k].names) > 1]
-    if several and on_clusterer and metric != "mahalanobis":  # one pass over the distances serves every fit
+    if several and on_clusterer and metric not in SCALED_BY_LABELS:  # one pass serves every fit
         found = score_labelings(X, [named[k] for k in several], metric, None, n_jobs)
     else:
         score = partial(silhouette, metric=metric, n_jobs=n_jobs)

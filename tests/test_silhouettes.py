@@ -143,7 +143,7 @@ def test_rounding_noise_in_a_distance_matrix_is_accepted():
     assert silhouette(noisy, LABELS, metric="precomputed").mean == pytest.approx(BASE_MEAN, abs=1e-6)
 
 
-def test_manhattan_by_running_totals_keeps_ties_digits_and_unassigned_rows():
+def test_manhattan_keeps_ties_digits_and_unassigned_rows():
     X, labels = datasets.blobs([[0, 0], [3, 0], [1e9, 1e9], [1e9 + 3, 1e9]], n=400)
     X[::3], labels[::50] = X[::3].round(), -1
     expected = np.full(1600, np.nan)

@@ -38,6 +38,19 @@ def test_mahalanobis_uses_each_clustering_s_own_covariance():
     assert_allclose(result.table["silhouette"], expected)
 
 
+def test_a_distance_that_fails_at_one_k_leaves_a_note_and_one_that_cannot_suit_is_refused():
+    table = sweep_k(THREE[:6], [2, 5], metric="mahalanobis").table
+    assert table["status"][2] == "ok" and "n - K" in table["status"][5]
+    with pytest.raises(ValueError, match="0/1 data"):
+        sweep_k(THREE, [2, 3], metric="jaccard")
+
+
+def test_each_fit_is_scaled_by_the_rows_that_it_assigns():
+    result = sweep_k(THREE, [0.5, 1], estimator=DBSCAN(), k_param="eps", metric="seuclidean")
+    expected = [silhouette(THREE, z, metric="seuclidean").mean for z in result.labels.values()]
+    assert_allclose(result.table["silhouette"], expected)
+
+
 @pytest.mark.parametrize("estimator", [AgglomerativeClustering(), GaussianMixture()])
 def test_other_estimators(estimator):
     assert sweep_k(THREE, range(1, 5), estimator=estimator).silhouette_k == 3
