@@ -14,9 +14,10 @@ def mysteries(random_state: int = 0) -> dict[str, np.ndarray]:
     draw = partial(blobs, random_state=random_state)
     pairs, _ = draw([[0, 0], [3, 0], [12, 0], [15, 0]], n=75, sd=0.4)
     halo, _ = draw([[0, 0], [0, 0]], n=150, sd=[0.3, 3])
-    half, _ = draw([[0, 0], [10, 0], [0, 10], [10, 10]], n=40, sd=0.5)
-    # A mirror image, barely moved, keeps chance from favouring one way of halving the square.
-    square, _ = draw(np.vstack([half, np.fliplr(half)]), n=1, sd=0.02)
+    # One cloud turned to each corner, barely moved, so that chance favours neither way of halving the square.
+    cloud, _ = draw([[5, 5]], n=75, sd=0.5)
+    turned = np.fliplr(cloud) * [-1, 1]
+    square, _ = draw(np.vstack([cloud, turned, -cloud, -turned]), n=1, sd=0.02)
     return {"P": pairs, "Q": halo, "R": square}
 
 
