@@ -44,6 +44,7 @@ def _purity(z: np.ndarray, known: np.ndarray, by: str = "cluster") -> float:
 SKEWED = [(np.array([1.0, 2, 3, 9]), 30.0), (np.array([20.0, 25, 30, 45, 80, 200]), 60.0)]
 # Two different rows have C = 1, two have C = 0, and the clusters' rows are not side by side.
 C = np.array([[1, 0.2, 1, 0.6], [0.2, 1, 0, 0.7], [1, 0, 1, np.nan], [0.6, 0.7, np.nan, 1]])
+ALTERNATE = np.array([0, 1, 0, 1])
 KNOWN = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 
 EXERCISES = {
@@ -59,7 +60,7 @@ EXERCISES = {
         },
     ),
     "block_mean": Exercise(
-        cases=[(C, np.array([0, 1, 0, 0]), k, m) for k, m in [(0, 0), (0, 1), (1, 0)]],
+        cases=[(C, np.array([0, 1, 0, 0]), 0, 0), (C, ALTERNATE, 0, 1), (C, ALTERNATE, 1, 0)],
         right=lambda *case: np.nanmean(_block(*case)),
         mistakes={
             "The diagonal is in your mean, and a row is always with itself.": _mean_with_diagonal,
