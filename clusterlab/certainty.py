@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from ._core.checks import as_table, some
+from ._core.checks import as_table
+from ._core.text import some
 
 ROUNDING = 0.00051  # the most that one probability is off when saved to three decimals
 

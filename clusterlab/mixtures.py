@@ -11,12 +11,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._core.checks import Seed, Table, as_count, as_ks, as_seed, as_table, at_edge, check_option, some
+from ._core.checks import Seed, Table, as_count, as_ks, as_seed, as_table, at_edge, check_option
 from ._core.copies import first_copy
 from ._core.em import e_step
 from ._core.gaussians import Fit, Rows
 from ._core.parallel import one_thread, run_all
 from ._core.search import SHORT, NoFit, Search
+from ._core.text import some
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 NEAR_TIE = 2  # points of BIC or ICL

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import squareform
 
 from ._core.checks import Seed, as_count, as_labels, check_option, seeds
 from ._core.estimators import estimator_input, features, numbered, own_fit
@@ -135,7 +136,10 @@ def stability(
     by_row = pd.Series(_by_row(clusters.codes, labelings, present), table.index, name="stability")
     jaccard = pd.Series(_jaccard(clusters.codes, labelings, drawn), clusters.names, name="jaccard")
     sampled = len(by_row) > EXACT_PAC_ROWS
-    C = _sampled_pairs(labelings, present, pair_seed) if sampled else _all_pairs(labelings, present)
+    if sampled:
+        C = _sampled_pairs(labelings, present, pair_seed)
+    else:
+        C = squareform(all_shares(labelings, present), checks=False)  # each pair once
     names = clusters.names.append(pd.Index([-1])).to_numpy()
     return Stability(
         labels=names[clusters.codes],
@@ -178,10 +182,6 @@ def _jaccard(labels: np.ndarray, labelings: np.ndarray, drawn: np.ndarray) -> np
         other_size = np.bincount(z[here] + 1)[z[rows] + 1]
         np.fmax.at(match, labels[rows], jaccard_index(shared, size, other_size))
     return pd.DataFrame(best).mean().to_numpy()
-
-
-def _all_pairs(labelings: np.ndarray, present: np.ndarray) -> np.ndarray:
-    return all_shares(labelings, present)[~np.tri(labelings.shape[1], dtype=bool)]
 
 
 @np.errstate(invalid="ignore")

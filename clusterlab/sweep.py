@@ -36,6 +36,7 @@ from ._core.estimators import (
 )
 from ._core.metrics import SCALED_BY_LABELS, Metric, metric_name
 from ._core.parallel import Failure, attempt, one_thread, run_all
+from ._core.text import in_prose
 from .centroids import separation, sums_of_squares
 from .silhouettes import Silhouette, score_labelings, silhouette
 
@@ -109,10 +110,10 @@ class Sweep:
 
 def _listed(values: list[Any]) -> str:
     """Numbers as "2 to 8" if none is skipped, and otherwise as "2, 5 and 8"."""
-    *others, last = (f"{value:g}" for value in values)
+    words = [f"{value:g}" for value in values]
     if len(values) > 2 and (np.diff(values) == 1).all():
-        return f"{others[0]} to {last}"
-    return f"{', '.join(others)} and {last}" if others else last
+        return f"{words[0]} to {words[-1]}"
+    return in_prose(words)
 
 
 def kmeans_labels(X: np.ndarray, k: int, seed: int) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The one input check: turn what users pass into clean arrays, or say what is wrong with it."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,17 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .misread import number_advice
+from .text import some
+
 Seed = int | np.integer | np.random.Generator | None
 SEEDS = 2**31 - 1  # how many there are to draw from; scikit-learn takes no larger one
 MAX_SPARSE_CELLS = 250_000_000  # 2 GB once dense
 ROUNDING = 1e-6  # of a distance matrix's largest entry: lets single precision through
-SPELLINGS = {  # of numbers, with the option of read_csv that reads each
-    'thousands=","': r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?",
-    'decimal=","': r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?",
-    'decimal=",", thousands="."': r"[-+]?\d{1,3}(?:\.\d{3})+(?:,\d+)?",
-    'thousands=" "': r"[-+]?\d{1,3}(?:\s\d{3})+(?:[.,]\d+)?",
-    "converters= to strip the unit": r"[-+]?[$€£]\s?[\d.,]+|[-+]?[\d.,]+\s?(?:[%$€£]|[kcm]?[gm])",
-}
 
 
 @dataclass(frozen=True)
@@ -46,41 +41,6 @@ class Labels:
         return pd.api.extensions.take(self.names.to_numpy(), codes, allow_fill=True)
 
 
-def some(items: Iterable[Any], most: int = 5) -> str:
-    """The first few items, for a message."""
-    shown = pd.Index(list(items), tupleize_cols=False).tolist()
-    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(map(repr, shown[:most])) + more
-
-
-def number_advice(column: pd.Series) -> str | None:
-    """If a text column looks like numbers that were misread, name a cell and the option that reads it."""
-    text = column.dropna().astype(str).str.strip()
-    bad = text[pd.to_numeric(text, errors="coerce").isna()]
-    spelt = bad.astype(object).str.fullmatch("|".join(SPELLINGS.values())).astype(bool)
-    numbers, words = bad[spelt], bad[~spelt]
-    if bad.empty or not _are_markers(words, len(text)):
-        return None
-    if len(numbers):
-        fitting = [option for option, pattern in SPELLINGS.items() if re.fullmatch(pattern, numbers.iloc[0])]
-        cells, fix = numbers, " or ".join(fitting)
-    elif column.dropna().astype(str).str.startswith(" ").all():
-        cells, fix = words, "skipinitialspace=True"
-    else:
-        cells, fix = words, f"na_values=[{some(words.unique()[:5])}]"
-    where = f"{cells.iloc[0]!r} in row {some(cells.index[:1])}"
-    return (
-        f"column {column.name!r} holds numbers as text, such as {where}. "
-        f"Correct the cell, or call read_csv with {fix}."
-    )
-
-
-def _are_markers(words: pd.Series, n: int) -> bool:
-    """Whether these words among n cells stand for "missing": the more there are, the fewer kinds may be."""
-    share, kinds = len(words) / n, words.nunique()
-    return share <= 0.1 or (share <= 0.5 and kinds <= 10) or (share <= 0.9 and kinds <= 2)
-
-
 def as_numbers(column: pd.Series, name: str = "X") -> np.ndarray:
     """One column as floats, with NaN where a value is missing."""
     if column.dtype.kind in "biuf":
@@ -95,6 +55,11 @@ def as_numbers(column: pd.Series, name: str = "X") -> np.ndarray:
         f"{name}: column {column.name!r} holds {column.dtype} values such as {some(column.dropna()[:1])}, "
         "not real numbers. Leave it out, or convert it to numbers."
     )
+
+
+def has_names(data: Any) -> bool:
+    """Whether the user's container names its columns, as an array does not."""
+    return hasattr(data, "columns") or isinstance(data, pd.Series)
 
 
 def as_frame(X: Any, name: str = "X") -> pd.DataFrame:
@@ -227,7 +192,7 @@ def as_labels(labels: Any, index: pd.Index, indexed: bool = False, name: str = "
         code = found.index(unassigned)
         del found[code]
         codes = np.where(codes == code, -1, codes - (codes > code))
-    names = pd.Index(found, name="cluster")
+    names = pd.Index(found, name="cluster", tupleize_cols=False)
     if names.dtype.kind == "f" and (names % 1 == 0).all():
         names = names.astype(int)  # whole numbers that only a NaN had turned into floats
     return Labels(codes, names)
@@ -277,6 +242,11 @@ def as_seed(random_state: Seed) -> int:
 def seeds(random_state: Seed, n: int) -> list[int]:
     """Distinct seeds, drawn before any work is shared out so that ``n_jobs`` cannot matter."""
     return np.random.default_rng(as_seed(random_state)).choice(SEEDS, n, replace=False).tolist()
+
+
+def sample_rows(n: int, most: int, random_state: Seed) -> np.ndarray:
+    """Positions of at most so many random rows out of n, in order."""
+    return np.sort(np.random.default_rng(random_state).permutation(n)[:most])
 
 
 def at_edge(chosen: Any, tried: Collection[Any], lowest: float = 1) -> bool:

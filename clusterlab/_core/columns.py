@@ -6,9 +6,14 @@ FLAT = 1e-6  # an axis this much shorter than the longest is rounding error, eve
 FLAT_NEARBY = 0.02  # the same among a few close rows, whose spread is far smaller
 
 
+def last_digits(X: np.ndarray) -> np.ndarray:
+    """For each column, how far arithmetic alone can part two equal values, such as 0.3 and 0.1 + 0.2."""
+    return 4 * np.spacing(abs(X).max(axis=0))
+
+
 def constant_columns(X: np.ndarray) -> np.ndarray:
-    """Which columns hold one value, give or take the last binary digits (0.3 and 0.1 + 0.2)."""
-    return np.ptp(X, axis=0) <= 4 * np.spacing(abs(X).max(axis=0))
+    """Which columns hold one value."""
+    return np.ptp(X, axis=0) <= last_digits(X)
 
 
 def _axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -17,14 +22,11 @@ def _axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def collinear_columns(X: np.ndarray) -> np.ndarray:
-    """Which columns, none of them constant, are linear functions of one another: all, if rows are few."""
-    n, d = X.shape
-    if n <= d:
-        return np.ones(d, dtype=bool)
+    """Which columns are linear functions of one another. Needs more rows than columns, and none constant."""
     Z = (X - X[0]) / X.std(axis=0)
     lengths, axes = _axes(Z)
     involved = abs(axes[lengths < FLAT * lengths[0]]).sum(axis=0) > np.sqrt(FLAT)
     # Tight groups far apart also lie on a line, until seen from close by.
-    nearby = np.linalg.norm(Z, axis=1).argsort()[: 3 * d + 3]
+    nearby = np.linalg.norm(Z, axis=1).argsort()[: 3 * X.shape[1] + 3]
     lengths, _ = _axes(Z[nearby])
     return involved & (lengths[-1] <= FLAT_NEARBY * lengths[0])

@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsTransformer, RadiusNeighborsTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from .centres import canonical
-from .checks import Table, as_distances, as_frame, as_labels, as_table
+from .checks import Table, as_distances, as_frame, as_labels, as_table, has_names
 from .metrics import MatrixDistance, Metric, from_scikit_learn
 from .parallel import one_thread
 
@@ -105,8 +105,7 @@ def estimator_input(estimator: Any, X: Any) -> Any:
     frame = as_frame(X)
     if frame.shape[0] == frame.shape[1] and not np.diagonal(frame).any():
         as_table(frame)  # refuses distances passed as columns
-    has_names = isinstance(X, pd.Series) or hasattr(X, "columns")
-    return frame.copy() if has_names else frame.to_numpy(copy=True)
+    return frame.copy() if has_names(X) else frame.to_numpy(copy=True)
 
 
 def transformed(model: Any, X: Any) -> tuple[Any, Table]:

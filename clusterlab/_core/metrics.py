@@ -7,8 +7,9 @@ import numpy as np
 from sklearn.metrics import DistanceMetric
 
 from .centres import centre
-from .checks import Table, as_distances, as_table, check_option, some
+from .checks import Table, as_distances, as_table, check_option
 from .columns import collinear_columns, constant_columns
+from .text import some
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 BINARY = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")

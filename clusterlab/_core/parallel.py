@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, partial
@@ -52,11 +52,9 @@ def failure_note(failures: dict[int, str]) -> str:
     return f"; {len(failures)} more failed, see .failures" if failures else ""
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
+def one_thread() -> AbstractContextManager:
     """Keep BLAS and OpenMP to one thread: no oversubscription, and sums in the same order everywhere."""
-    with _thread_pools().limit(limits=1):
-        yield
+    return _thread_pools().limit(limits=1)
 
 
 def _alone(task: Callable[[Any], Any], item: Any) -> Any:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from .columns import last_digits
+
 COARSE = 0.1  # tied share of a column's pairs of rows: a five-point scale is above it, and iris below
 EMPTY = 1.75  # steps; a wider gap between two values has an empty step in it
 DIP = 3  # standard errors by which a histogram must dip to have two humps
@@ -100,7 +102,7 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     """The values to fit, each finely rounded column's step, and the width over which ties were spread."""
     n, d = X.shape
     ordered = np.sort(X, axis=0)
-    noise = 4 * np.spacing(abs(X).max(axis=0))  # 0.1 + 0.2 is tied with 0.3
+    noise = last_digits(X)
     is_new = np.diff(ordered, axis=0, prepend=-np.inf) > noise
     result, recorded = X.copy(order="F"), X.copy(order="F")
     steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)
@@ -116,7 +118,7 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
         if coarse[j]:
             widths[j] = step = _step(values, counts)
             points = np.concatenate([_bell(hump, step) for hump in _humps(values, counts, step)])
-            result[np.lexsort([rng.random(n), cells]), j] = np.sort(points)
+            result[np.lexsort([rng.random(size=(n,)), cells]), j] = np.sort(points)
             continue
         if len(values) < (n - counts.max()) / 2:
             steps[j] = _step(values, counts)

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .checks import Table, some
+from .checks import Table, sample_rows
 from .columns import collinear_columns, constant_columns
 from .em import e_step
 from .gaussians import Fit, Rows
 from .race import Race, Summit
 from .rounding import unround
 from .starts import Starts, random_slices
+from .text import some
 
 MOST_COLUMNS = 5000
 SHORT = 30  # rows. In shorter samples of plain noise, BIC usually buys a component for a few chance rows,
@@ -60,7 +61,7 @@ class Search:
         self.spread = {table.columns[j]: float(widths[j]) for j in np.flatnonzero(widths)}
         self.centre, self.sd = values.mean(axis=0), values.std(axis=0)
         self.centred = values - self.centre
-        self.sample = np.sort(rng.permutation(len(values))[:SAMPLE_ROWS])
+        self.sample = sample_rows(len(values), SAMPLE_ROWS, rng)
         self.n_distinct = len({row.tobytes() for row in self.recorded})
         self.starts = Starts(self.centred[self.sample] / self.sd, self.sd, rng)
 

@@ -34,8 +34,9 @@ def _label(value: Any) -> str:
 def _control(name: str, values: Iterable[Any], start: Any) -> ipywidgets.SelectionSlider:
     # np.arange gives 0.30000000000000004 where the default says 0.3.
     values = [round(float(value), 10) if isinstance(value, float) else value for value in values]
+    options = [(_label(value), value) for value in values]
     return ipywidgets.SelectionSlider(
-        options=[(_label(value), value) for value in values],
+        options=options,
         value=start,
         description=name.replace("_", " "),
         style={"description_width": "initial"},

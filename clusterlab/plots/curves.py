@@ -93,9 +93,8 @@ def mixtures(result: Mixtures, criterion: str = "bic", *, ax: Axes | None = None
     ax, best, table = axes(ax), result.best(criterion), result.table
     several = table["covariance_type"].nunique() > 1
     for marker, (kind, fits) in zip(MARKERS, table.groupby("covariance_type", sort=False), strict=False):
-        scores = fits[criterion].where(fits["status"] == "ok")
         shade = COVARIANCE_COLORS[kind] if several else INK
-        ax.plot(fits["k"], scores, marker=marker, ms=5, lw=1.6, color=shade, label=kind)
+        ax.plot(fits["k"], fits[criterion], marker=marker, ms=5, lw=1.6, color=shade, label=kind)
     _mark(ax, best.k, getattr(best, criterion))
     ax.margins(y=0.1)
     if several:

@@ -214,6 +214,8 @@ def components(mixture: Any, columns: tuple[int, int] = (0, 1), *, ax: Axes | No
     >>> [round(ellipse.center[0]) for ellipse in ax.patches]
     [0, 6]
     """
+    if mixture.means.shape[1] < 2:
+        raise ValueError("Ellipses need two columns, and this mixture has one. Plot its log_density instead.")
     ax = axes(ax)
     for k, (mean, covariance) in enumerate(zip(mixture.means, mixture.covariances, strict=True)):
         variances, directions = np.linalg.eigh(covariance[np.ix_(columns, columns)])

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from .._core.checks import as_labels, as_table
+from .._core.checks import as_labels, as_table, sample_rows
 from ..resampling import Stability
 from ..silhouettes import Silhouette
 from .style import GREY, INK, SLATE, TOGETHER, axes, color, plain, styled
@@ -119,7 +119,7 @@ def coclustering(result: Any, labels: Any = None, *, ax: Axes | None = None) -> 
     """
     refits = isinstance(result, Stability)
     ax, index = axes(ax), result.by_row.index if refits else pd.RangeIndex(len(result))
-    rows = np.sort(np.random.default_rng(0).permutation(len(index))[:HEAT_MAP_ROWS])
+    rows = sample_rows(len(index), HEAT_MAP_ROWS, 0)
     if refits:
         C, labels = result.matrix(rows), result.labels if labels is None else labels
     else:

@@ -1,6 +1,7 @@
 """The one plot style: colours, type and the few helpers that every picture shares."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -10,6 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
+
+from .._core.text import bare
 
 # Okabe and Ito's colour-blind-safe set, then four of Paul Tol's. Cluster k always has colour k.
 COLORS = [
@@ -87,9 +90,15 @@ def color(code: int) -> str:
 
 def plain(text: Any) -> str:
     """A user's text, kept from being read as mathematics."""
-    if isinstance(text, tuple):  # the name of a MultiIndex column
-        text = " / ".join(map(str, text))
-    return str(text).replace("$", r"\$")
+    return bare(text).replace("$", r"\$")
+
+
+def short(name: Any, width: int = 12) -> str:
+    """A user's name on about two lines, so that it cannot crowd out the picture."""
+    text = bare(name)
+    if len(text) > 2 * width:
+        text = f"{text[: width - 1]}…{text[-width:]}"
+    return plain(textwrap.fill(text, width))
 
 
 def add_legend(ax: Axes, handles: list[Any], names: list[str], **options: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._core.checks import some
+from .._core.text import some
 from .._core.valleys.windows import HALF_WIDTH, WINDOWS, Profile
 from ..valleys import Valleys
 from .style import GREY, INK, axes, color, plain, styled

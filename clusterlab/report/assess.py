@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.checks import Seed, as_frame, as_labels, as_seed
+from .._core.checks import Seed, as_frame, as_labels, as_seed, has_names
 from .._core.estimators import own_metric, takes_distances
 from .._core.metrics import Metric, metric_name
 from . import tables
 from .clustering import by_bic, by_estimator, by_labels
 from .evidence import SCALABLE, gather
 from .result import Report
-from .table import has_names, prepare, scaled, units, whole_matrix
+from .table import prepare, scaled, units, whole_matrix
 
 
 def validate(

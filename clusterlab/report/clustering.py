@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._core.checks import Labels, Seed, Table, as_labels, as_table
+from .._core.checks import Labels, Table, as_labels, as_table, sample_rows
 from .._core.estimators import estimator_input, features, final_step, own_fit
 from ..mixtures import MixtureClusterer, Mixtures, fit_mixtures
 
@@ -31,16 +31,11 @@ class Clustering:
     mixtures: Mixtures | None = None
 
 
-def sample(n: int, size: int, seed: Seed) -> np.ndarray:
-    """Positions of at most ``size`` random rows out of n, in order."""
-    return np.sort(np.random.default_rng(seed).permutation(n)[:size])
-
-
 class SampledMixture(MixtureClusterer):
     """A mixture that learns from at most REFIT_ROWS rows and then assigns them all."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        super().fit(X[sample(len(X), REFIT_ROWS, self.random_state)])
+        super().fit(X[sample_rows(len(X), REFIT_ROWS, self.random_state)])
         self.labels_ = self.predict(X)
         return self
 
@@ -67,7 +62,7 @@ def _held(posteriors: np.ndarray, labels: Labels) -> np.ndarray:
 
 def by_bic(X: pd.DataFrame, ks: Any, seed: int, n_jobs: int | None) -> Clustering:
     """Each row's most probable component in the mixture with the lowest BIC."""
-    rows = X.iloc[sample(len(X), MIXTURE_ROWS, seed)]
+    rows = X.iloc[sample_rows(len(X), MIXTURE_ROWS, seed)]
     if ks is None:
         fits = widening_search(rows, random_state=seed, n_jobs=n_jobs)
     else:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.checks import Labels, as_numbers, number_advice, some
+from .._core.checks import Labels, as_numbers
 from .._core.columns import collinear_columns, constant_columns
+from .._core.misread import number_advice
+from .._core.text import some
 
 # Names only ever count against whole numbers, and must match in full. "CustomerID" reads "customer id".
 UNIT = "(case|client|cust|customer|employee|participant|patient|record|respondent|row|serial|subject|user)"

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
+from .._core.checks import sample_rows
 from .._core.estimators import K_NAMES, fit_labels, own_copy, split
 from .._core.metrics import Metric, geometry
 from ..certainty import entropy
@@ -16,7 +17,7 @@ from ..references import NullReference, null_reference
 from ..resampling import Stability, stability
 from ..silhouettes import Silhouette, silhouette
 from ..valleys import Valleys, valley_test
-from .clustering import Clustering, sample
+from .clustering import Clustering
 
 # Distances that a column in large units dominates, and all those that allow columns to be standardised.
 IN_UNITS = ("euclidean", "sqeuclidean", "manhattan", "cityblock", "chebyshev", "minkowski", "path")
@@ -105,7 +106,7 @@ def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | N
     method = None if found.estimator is None else split(found.estimator)[1]
     cut_alike = any(getattr(method, name, None) for name in K_NAMES)
     width = partial(_width, own_copy(method if cut_alike else KMeans(k, n_init=3), seed), metric)
-    rows, references = X.values[sample(n, REFERENCE_ROWS, seed)], {}
+    rows, references = X.values[sample_rows(n, REFERENCE_ROWS, seed)], {}
     for kind in ("gaussian", "uniform"):
         if scores := run(kind, null_reference, rows, width, reference=kind, n_references=N_REFERENCES):
             references[kind] = scores

@@ -51,9 +51,8 @@ def facts(report: Any) -> dict[str, Any]:
     if report.metric in IN_UNITS:
         found |= _drivers(report.numbers, clustering.points)
     if fits := report.mixtures:
-        sound = fits.table[fits.table["status"] == "ok"]
-        leads = sound.groupby("k")["bic"].min() - fits.best().bic
-        found.update(sound=len(sound), leads=leads.drop(fits.best().k))
+        best, lowest = fits.best(), fits.table.groupby("k")["bic"].min().dropna()
+        found.update(sound=fits.table["bic"].count(), leads=lowest.drop(best.k) - best.bic)
     if report.valleys:
         found |= _borders(report.clusters, report.valleys, jaccard >= STEADY)
     if report.entropy is not None:

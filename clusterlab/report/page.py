@@ -9,11 +9,12 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 from .. import plots
-from ..plots.style import styled
-from .pictures import draw_clusters, short
+from ..plots.profiles import profiles
+from ..plots.style import COLORS, short, styled
 from .words import HTML, KINDS, writer
 
 MOST_VALLEYS = 6
+MOST_CLUSTERS = 8  # in the heat map
 MOST_TICKS = 13
 DPI = 130
 
@@ -23,6 +24,12 @@ def _shorten(axis: Any) -> None:
     names = [short(tick.get_text().replace(r"\$", "$")) for tick in axis.get_ticklabels()]
     step = len(names) // MOST_TICKS + 1
     axis.set_ticks(axis.get_ticklocs()[::step], names[::step])
+
+
+def _draw_clusters(report: Any, grid: Any) -> None:
+    largest = report.clusters["size"].rank(method="first", ascending=False) <= MOST_CLUSTERS
+    by = "group" if report.k > len(COLORS) and report.valley_found else "cluster"
+    profiles(report.numbers, report.rows[by].iloc[report.kept], report.profiles[largest], *grid)
 
 
 def _draw_evidence(report: Any, grid: Any) -> None:
@@ -54,7 +61,7 @@ def show(report: Any) -> None:
     below = figure
     if not report.profiles.empty:
         above, below = figure.subfigures(2)
-        draw_clusters(report, *above.subplots(1, 2))
+        _draw_clusters(report, above.subplots(1, 2))
     _draw_evidence(report, below.subplots(1, 4))
     about = {"image/png": {"alt": "The clusters and the evidence, as described above.", "width": 1000}}
     display({"image/png": _png(figure), "text/plain": "<Evidence panel>"}, raw=True, metadata=about)
@@ -68,7 +75,7 @@ def whole(report: Any) -> str:
     data, valleys = [], {}
     if not report.profiles.empty:
         data = [Figure(figsize=(6.4, 3.9)).subplots() for _ in range(2)]
-        draw_clusters(report, *data)
+        _draw_clusters(report, data)
     if report.valleys:
         tested = report.valleys.pairs.query("n_a + n_b > 0")
         for pair in tested.nlargest(MOST_VALLEYS, "p_value").itertuples():
@@ -79,6 +86,13 @@ def whole(report: Any) -> str:
     used = report.rows.iloc[report.kept]
     doubtful = used[used["doubt"] != ""].sort_values(["stability", "silhouette"], kind="stable")
     dropped = report.reasons[report.source < 0]
-    pictures = {"data": data, "panel": panel, "valleys": valleys, "png": _png}
-    rows = {"doubtful": doubtful, "dropped": dropped}
-    return HTML.get_template("page.html").render(report=report, say=writer(report), **pictures, **rows)
+    return HTML.get_template("page.html").render(
+        report=report,
+        say=writer(report),
+        png=_png,
+        data=data,
+        panel=panel,
+        valleys=valleys,
+        doubtful=doubtful,
+        dropped=dropped,
+    )

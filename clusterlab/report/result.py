@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.checks import as_frame
+from .._core.checks import as_frame, has_names
 from .._core.estimators import estimator_input
+from .._core.misread import read_numbers
 from ..mixtures import Mixtures
 from .clustering import Clustering
 from .columns import incomplete, listed
 from .evidence import Evidence
-from .layout import read_numbers
-from .table import Prepared, has_names, scaled
+from .table import Prepared, scaled
 from .tables import overall
 from .words import HEADINGS, writer
 

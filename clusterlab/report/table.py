@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.checks import Labels, as_distances, as_frame, as_numbers, as_table, some
+from .._core.checks import Labels, as_distances, as_frame, as_numbers, as_table, has_names
 from .._core.copies import first_copy
 from .._core.estimators import estimator_input, takes_distances, transforms
+from .._core.misread import check_header, check_markers, check_separator, read_numbers
+from .._core.search import MOST_COLUMNS
+from .._core.text import some
 from .._core.wild import wild_cells
 from .columns import doubts, incomplete, listed, why_not_measured, why_not_numbers, why_redundant
-from .layout import check_header, check_markers, check_separator, read_numbers
 from .pipelines import UNREAD, for_pipeline
 
-MAX_COLUMNS = 5_000
 FEWEST_ROWS = 3
 MOST_WILD = 0.05  # of the rows; more than that are a long tail, not slips
 
@@ -34,11 +35,6 @@ class Prepared:
     gaps: pd.Series  # how many rows each column left incomplete
     wild: pd.Series  # for each row with a wild value, the column that holds it
     keep_gaps: bool  # whether a Pipeline fills them
-
-
-def has_names(data: Any) -> bool:
-    """Whether the user's container names its columns, as an array does not."""
-    return hasattr(data, "columns") or isinstance(data, pd.Series)
 
 
 def scaled(rows: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
@@ -127,8 +123,8 @@ def prepare(data: Any, estimator: Any, columns: Any, given: Labels | None) -> Pr
     guess = columns is None and has_names(data)
     if columns is not None:
         frame = listed(frame, columns)
-    if default and frame.select_dtypes("number").shape[1] > MAX_COLUMNS:
-        raise ValueError(f"data is past the limit of {MAX_COLUMNS:,} columns. Reduce them first, as by PCA.")
+    if default and frame.select_dtypes("number").shape[1] > MOST_COLUMNS:
+        raise ValueError(f"data is past the limit of {MOST_COLUMNS:,} columns. Reduce them first, as by PCA.")
     frame = read_numbers(frame)
     why = _choose_columns(frame, guess, default, given) if columns is None else np.full(frame.shape[1], "")
     why, keep_gaps = for_pipeline(frame, estimator, why) if piped else (why, False)

@@ -25,9 +25,8 @@ def _doubts(rows: pd.DataFrame, found: Clustering, evidence: Evidence) -> pd.Dat
         doubts[f"probability of its {noun} below {SURE}"] = chance < SURE
     doubts[f"closer to another {noun}"] = (rows["silhouette"] < 0) & (rows["neighbor"].map(unit) != own)
     # A row of a merged cluster may be unsteady only within its group.
-    doubts["often moves in refits"] = (rows["stability"] < STEADY) & own.isin(
-        unit.drop_duplicates(keep=False)
-    )
+    unmerged = own.isin(unit.drop_duplicates(keep=False))
+    doubts["often moves in refits"] = (rows["stability"] < STEADY) & unmerged
     return pd.DataFrame(doubts)
 
 

@@ -1,4 +1,4 @@
-"""Render the templates, and write names and numbers the same way wherever they appear."""
+"""Render the templates."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup, escape
 
+from .._core.text import bare, figure, in_prose
 from ..mixtures import NEAR_TIE
 from .clustering import MIXTURE_ROWS, REFIT_ROWS
 from .evidence import REFERENCE_ROWS
@@ -18,10 +19,6 @@ from .tables import STEADY, SURE
 
 KINDS = ("fit", "certainty", "separation", "stability")
 HEADINGS = ("Finding", "Data", "Fit", "Certainty", "Separation", "Stability", "In conflict", "Unknown")
-
-
-def bare(label: Any) -> str:
-    return " / ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 def name(label: Any) -> str:
@@ -34,13 +31,7 @@ def listing(labels: Any, most: int = 6) -> str:
     names = [name(label) for label in labels]
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def figure(value: float) -> str:
-    """A value in the table's own units."""
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+    return in_prose(names)
 
 
 def _as_html(value: Any) -> Markup:

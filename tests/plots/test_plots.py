@@ -64,6 +64,11 @@ def test_ellipses_lie_two_standard_deviations_out():
     assert_allclose((edge @ np.linalg.inv(model.covariances[0]) * edge).sum(axis=1), 4)
 
 
+def test_ellipses_need_two_columns():
+    with pytest.raises(ValueError, match="two columns"):
+        plots.components(cl.fit_mixtures([0, 1, 3, 7, 12], [1]).best())
+
+
 def test_histograms_count_every_value():
     counts = plots.entropy([0, 0, 0.5, 1]).patches[0].get_data().values
     assert counts[[0, 10, 19]].tolist() == [2, 1, 1]

@@ -252,3 +252,11 @@ def test_bad_arguments(options, message):
 def test_import_loads_no_plotting():
     code = "import sys, clusterlab; sys.exit(bool({'matplotlib', 'ipywidgets'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("names", [[1, "other", 2.5], [("f", 1), ("f", 2), ("m", 1)]])
+def test_labels_may_be_of_mixed_types_or_tuples(names, tmp_path):
+    report = validate(X, labels=pd.Series([names[group] for group in GROUPS]))
+    assert report.clusters["size"].to_dict() == dict.fromkeys(names, 40)
+    report.to_html(tmp_path / "report.html")
+    assert "Profiles" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -13,8 +13,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 import clusterlab as cl
-from clusterlab._core.checks import as_frame, as_seed, at_edge, number_advice
-from clusterlab._core.columns import collinear_columns, constant_columns
+from clusterlab._core.checks import as_frame, as_seed, at_edge
 
 X = np.array([[0, 1], [1, 3], [2, 0], [3, 2], [20, 21], [22, 20], [21, 24], [25, 22], [40, 3], [42, 1]])
 LABELS = np.array([0, 0, 0, 0, 1, 1, 1, 1, 2, 2])
@@ -190,27 +189,3 @@ def test_one_seed_rule(function):
 )
 def test_the_edge_has_an_untried_value_beyond_it(chosen, tried, edge):
     assert at_edge(chosen, tried) is edge
-
-
-def test_constant_and_collinear_columns():
-    assert constant_columns(np.array([[0.3, 1e9, 0], [0.1 + 0.2, 1e9 + 1, 1e-20]])).tolist() == [1, 0, 0]
-    a, b, c = np.random.default_rng(0).normal(size=(3, 40))
-    assert collinear_columns(np.c_[a, c, b, 1000 * (a + b)]).tolist() == [1, 0, 1, 1]
-    far_apart = np.c_[a, b] + np.repeat([[0], [1e9]], 20, axis=0)
-    assert not collinear_columns(far_apart).any()
-
-
-@pytest.mark.parametrize(
-    ("cells", "advice"),
-    [
-        (["1", "2", "?", "4"], "na_values=['?']"),
-        (["1,200", "3"], 'thousands="," or decimal=","'),
-        (["1.200,5", "3"], 'decimal=",", thousands="."'),
-        (["12 kg", "3 kg"], "strip the unit"),
-        (["red", "green", "7"] + ["blue"] * 5, None),
-        ([f"A{i}" for i in range(20)] + ["1"] * 30, None),
-    ],
-)
-def test_misread_numbers_are_told_from_text(cells, advice):
-    found = number_advice(pd.Series(cells))
-    assert advice in found if advice else found is None

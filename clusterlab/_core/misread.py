@@ -5,12 +5,47 @@ import re
 import numpy as np
 import pandas as pd
 
-from .._core.checks import some
+from .text import some
 
 MARKERS = {-9999, -999, -99, 99, 999, 9999}  # numbers that often stand for "missing"
 REMOTE = 5  # a marker lies this many times the range of the other values away from them
 DECIMAL_COMMA = r"\s*[-+]?\d+(,\d+)?([eE][-+]?\d+)?\s*"
 THOUSANDS = r"\s*[-+]?(\d+|[1-9]\d{0,2},\d{3})\s*"
+SPELLINGS = {  # of numbers, with the option of read_csv that reads each
+    'thousands=","': r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?",
+    'decimal=","': r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?",
+    'decimal=",", thousands="."': r"[-+]?\d{1,3}(?:\.\d{3})+(?:,\d+)?",
+    'thousands=" "': r"[-+]?\d{1,3}(?:\s\d{3})+(?:[.,]\d+)?",
+    "converters= to strip the unit": r"[-+]?[$€£]\s?[\d.,]+|[-+]?[\d.,]+\s?(?:[%$€£]|[kcm]?[gm])",
+}
+
+
+def number_advice(column: pd.Series) -> str | None:
+    """If a text column looks like numbers that were misread, name a cell and the option that reads it."""
+    text = column.dropna().astype(str).str.strip()
+    bad = text[pd.to_numeric(text, errors="coerce").isna()]
+    spelt = bad.astype(object).str.fullmatch("|".join(SPELLINGS.values())).astype(bool)
+    numbers, words = bad[spelt], bad[~spelt]
+    if bad.empty or not _are_markers(words, len(text)):
+        return None
+    if len(numbers):
+        fitting = [option for option, pattern in SPELLINGS.items() if re.fullmatch(pattern, numbers.iloc[0])]
+        cells, fix = numbers, " or ".join(fitting)
+    elif column.dropna().astype(str).str.startswith(" ").all():
+        cells, fix = words, "skipinitialspace=True"
+    else:
+        cells, fix = words, f"na_values=[{some(words.unique()[:5])}]"
+    where = f"{cells.iloc[0]!r} in row {some(cells.index[:1])}"
+    return (
+        f"column {column.name!r} holds numbers as text, such as {where}. "
+        f"Correct the cell, or call read_csv with {fix}."
+    )
+
+
+def _are_markers(words: pd.Series, n: int) -> bool:
+    """Whether these words among n cells stand for "missing": the more there are, the fewer kinds may be."""
+    share, kinds = len(words) / n, words.nunique()
+    return share <= 0.1 or (share <= 0.5 and kinds <= 10) or (share <= 0.9 and kinds <= 2)
 
 
 def read_numbers(frame: pd.DataFrame) -> pd.DataFrame:

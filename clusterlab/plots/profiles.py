@@ -1,25 +1,14 @@
-"""The report's pictures of the data: what the clusters are."""
-
-import textwrap
-from typing import Any
+"""What the clusters are, in the table's own columns and units."""
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from ..plots.style import COLORS, add_legend, color, plain
-from .words import bare, figure
+from .._core.text import figure
+from .style import COLORS, add_legend, color, short
 
-MOST_COLUMNS, MOST_CLUSTERS = 6, 8  # in the heat map
-
-
-def short(name: Any, width: int = 12) -> str:
-    """A user's name on about two lines, so that it cannot crowd out the picture."""
-    text = bare(name)
-    if len(text) > 2 * width:
-        text = f"{text[: width - 1]}…{text[-width:]}"
-    return plain(textwrap.fill(text, width))
+MOST_COLUMNS = 6  # in the heat map
 
 
 def _scatter(table: pd.DataFrame, parts: pd.Series, ax: Axes) -> None:
@@ -37,18 +26,16 @@ def _scatter(table: pd.DataFrame, parts: pd.Series, ax: Axes) -> None:
         add_legend(ax, keys, [*map(short, names)], loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
 
 
-def draw_clusters(report: Any, left: Axes, right: Axes) -> None:
-    """The rows on the two most telling columns, and the largest clusters' medians on a few more."""
-    names = [f"column {name}" if isinstance(name, int) else short(name, 22) for name in report.numbers]
-    numbers = report.numbers.set_axis(names, axis=1)
-    largest = report.clusters["size"].nlargest(MOST_CLUSTERS).sort_index().index
-    medians = report.profiles.reindex(largest).rename(index=short).set_axis(names, axis=1)
+def profiles(numbers: pd.DataFrame, parts: pd.Series, medians: pd.DataFrame, left: Axes, right: Axes) -> None:
+    """The rows on the two most telling columns, coloured by ``parts``, and the medians on a few more."""
+    names = [f"column {name}" if isinstance(name, int) else short(name, 22) for name in numbers]
+    numbers = numbers.set_axis(names, axis=1)
+    medians = medians.rename(index=short).set_axis(names, axis=1)
     shifts = (medians - numbers.mean().to_numpy()) / numbers.std().to_numpy()
     # Each cluster's most telling column comes before any cluster's second; ties go to the larger shift.
     ranks = abs(shifts).rank(axis=1, ascending=False) - np.tanh(abs(shifts))
     telling = np.argsort(ranks.min().to_numpy())
-    by = "group" if report.k > len(COLORS) and report.valley_found else "cluster"
-    _scatter(numbers.iloc[:, np.sort(telling[:2])], report.rows[by].iloc[report.kept], left)
+    _scatter(numbers.iloc[:, np.sort(telling[:2])], parts, left)
     shown = telling[:MOST_COLUMNS]
     cells = medians.iloc[:, shown].T.map(figure)
     options = {"cmap": "vlag", "vmin": -3, "vmax": 3, "cbar_kws": {"label": "SDs from the mean"}}
