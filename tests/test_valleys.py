@@ -100,6 +100,13 @@ def test_an_arm_of_a_spiral_is_not_parted_by_the_gap_beside_it():
     assert len(valley_test(arm, np.arange(120) // 12).groups) == 1
 
 
+@pytest.mark.parametrize("k", [2, 3])
+def test_a_gap_that_the_labels_ignore_is_not_their_valley(k):
+    for seed in range(5):
+        X, _ = blobs([[0, 0], [9, 0], [0, 9]], n=150, seed=seed)
+        assert valley_test(X, np.arange(150) % k).verdict == "undecided"
+
+
 def test_tight_beside_diffuse():
     X, labels = blobs([0, 0], n=250)
     X = np.where(labels[:, None] == 0, 0.1 * X, X + [4, 0])

@@ -32,11 +32,23 @@ def test_copies_point_to_their_first_row(X):
         (normal(1000, 40) > np.repeat([-1.6, 1.6], 500)[:, None]).astype(float),
         np.r_[np.zeros((100, 2)), 50 + normal(100, 2)],
         np.repeat([[0.0, 0], [1, 10], [10, 1]], 50, axis=0),
+        np.arange(20.0).repeat(50)[:, None],
     ],
-    ids=["iris", "one column", "rounded", "coarse", "twins", "total", "binary", "heap", "heaps"],
+    ids=["iris", "one column", "rounded", "coarse", "twins", "total", "binary", "heap", "heaps", "grid"],
 )
 def test_ties_and_heaps_are_not_copies(X):
     assert first_copy(X).tolist() == list(range(len(X)))
+
+
+@pytest.mark.parametrize(
+    "X", [normal(40, 1), normal(40, 1) + 0.1 * normal(80, 2)[40:], normal(30, 2).round(1)]
+)
+def test_a_table_given_five_times_is_found_however_close_its_rows(X):
+    assert len(set(first_copy(X.repeat(5, axis=0)))) == len(np.unique(X, axis=0))
+
+
+def test_a_few_rows_copied_many_times():
+    assert len(set(first_copy(normal(60, 2).repeat([12] * 5 + [1] * 55, axis=0)))) == 60
 
 
 def test_a_heap_among_copies_stays_whole():

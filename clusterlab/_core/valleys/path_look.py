@@ -17,6 +17,7 @@ NEIGHBORS = (4, 12)  # one tree follows thin curves, and the other is not led ac
 MOST_ROWS = 5000  # a tree's time grows with the square of the rows
 MOST_COLUMNS = 20  # principal components; with more, all steps are about equally long
 SPARSE = 1 / 2  # of a typical ball; a band is no sparser than that between two places where bands cross
+STRAYS = 1 / 5  # a cluster with more rows beyond a gap, for each on its own side, is not parted by it
 BALLS = 50  # ample for a median
 CLOSE_UPS = (12, 25, 50, 100)  # rows on each side, up to half of it: any more would take in its bends
 SEARCH = 4  # multiplies a close-up's p, as the best of several; set by simulation
@@ -80,7 +81,13 @@ class PathLooks:
             step = tree.steps[first + 1 : second + 1].max()
             piece = np.cumsum(tree.steps >= step)  # what hangs together without steps that long
             left, right = piece == piece[first], piece == piece[second]
-            a, b = (tuple(present[rows[centres]].tolist()) for rows in (left, right))
+            in_left, in_right = (
+                np.bincount(z[rows] + 1, minlength=z.max() + 2)[present + 1] for rows in (left, right)
+            )
+            a = tuple(present[left[centres] & (in_right <= STRAYS * in_left)].tolist())
+            b = tuple(present[right[centres] & (in_left <= STRAYS * in_right)].tolist())
+            if not (a and b):
+                continue
             side = np.select([left & np.isin(z, a), right & np.isin(z, b)], [0, 1], -1)
 
             end = points[right.argmax()]
