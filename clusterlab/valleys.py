@@ -171,6 +171,7 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
 
     # Number the clusters that can be tested first, and by centroid, so that their names cannot matter.
     assigned = clusters.codes >= 0
+    n_unassigned = int((~assigned).sum())
     centroids = centre(X, clusters.codes)[0]
     small = np.bincount(clusters.codes[used & assigned], minlength=len(names)) < FEWEST_ROWS
     given = np.lexsort((*centroids.T[::-1], small))
@@ -197,7 +198,7 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
         in_order[given[a], given[b]] = look, p, word
     findings = dict(sorted(in_order.items()))
     group_of = np.array(group)[given.argsort()]
-    pairs = _pairs(findings, names)
+    pairs, untested = _pairs(findings, names), clusters.names[small].tolist()
     groups = [clusters.names[group_of == g].tolist() for g in pd.unique(group_of)]
     profiles = {(names[a], names[b]): look.profile for (a, b), (look, _, _) in findings.items()}
     return Valleys(
@@ -205,8 +206,8 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
         groups=groups,
         p_value=float(pairs["p_value"].min()),
         pairs=pairs,
-        untested=clusters.names[small].tolist(),
-        n_unassigned=int((~assigned).sum()),
+        untested=untested,
+        n_unassigned=n_unassigned,
         n_copies=n_copies,
         wild=table.index[wild].tolist(),
         clusters=clusters.names,

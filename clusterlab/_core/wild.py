@@ -12,4 +12,6 @@ def wild_cells(X: np.ndarray) -> np.ndarray:
     few = min(MOST, len(X) // ROWS_EACH)
     low, high = np.partition(X, [few, -1 - few], axis=0)[[few, -1 - few]]
     beyond = np.maximum(low - X, X - high)
-    return (beyond > FAR * (high - low)) & (high > low)
+    wild = (beyond > FAR * (high - low)) & (high > low)
+    too_many = wild.any(axis=1).sum() * ROWS_EACH > len(X)  # then they are long tails, not slips
+    return wild & ~too_many

@@ -17,7 +17,6 @@ from .columns import doubts, incomplete, listed, why_not_measured, why_not_numbe
 from .pipelines import UNREAD, for_pipeline
 
 FEWEST_ROWS = 3
-MOST_WILD = 0.05  # of the rows; more than that are a long tail, not slips
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,6 @@ def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> di
         kept = np.unique(original[kept])
     cells = wild_cells(values[kept])
     is_wild = cells.any(axis=1)
-    is_wild &= is_wild.mean() <= MOST_WILD
     wild_rows = kept[is_wild]
     wild = _faulty_columns(pd.DataFrame(cells[is_wild], numbers.index[wild_rows], numbers.columns))
     if default:

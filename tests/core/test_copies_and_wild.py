@@ -65,7 +65,14 @@ def test_a_slipped_decimal_point_is_wild_in_either_direction():
 
 
 @pytest.mark.parametrize(
-    "X", [np.exp(normal(1000, 3)), np.r_[normal(500, 2), 100 + normal(5, 2)], np.eye(100), normal(3, 2)]
+    "X",
+    [
+        np.exp(normal(1000, 3)),
+        np.r_[normal(500, 2), 100 + normal(5, 2)],
+        np.eye(100),
+        normal(3, 2),
+        np.exp(2 * normal(100, 300)),
+    ],
 )
 def test_tails_small_clusters_and_rare_flags_are_not_wild(X):
     assert not wild_cells(X).any()

@@ -11,13 +11,12 @@ from scipy.special import pdtr
 from sklearn.utils.extmath import randomized_svd
 
 from ..paths import Tree, path_sums, spanning_tree
-from .windows import Clusters, Look, count, profile
+from .windows import STRAYS, Clusters, Look, count, profile
 
 NEIGHBORS = (4, 12)  # one tree follows thin curves, and the other is not led across a gap by scattered rows
 MOST_ROWS = 5000  # a tree's time grows with the square of the rows
 MOST_COLUMNS = 20  # principal components; with more, all steps are about equally long
 SPARSE = 1 / 2  # of a typical ball; a band is no sparser than that between two places where bands cross
-STRAYS = 1 / 5  # a cluster with more rows beyond a gap, for each on its own side, is not parted by it
 BALLS = 50  # ample for a median
 CLOSE_UPS = (12, 25, 50, 100)  # rows on each side, up to half of it: any more would take in its bends
 SEARCH = 4  # multiplies a close-up's p, as the best of several; set by simulation

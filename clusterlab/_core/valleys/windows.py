@@ -7,6 +7,7 @@ from scipy.special import bdtr
 
 WINDOWS = (0.0, 0.5, 1.0)  # the line runs from one cluster's median, 0, to the other's, 1
 HALF_WIDTH = 1 / 6
+STRAYS = 1 / 5  # a cluster with more rows beyond a gap, for each on its own side, is not parted by it
 Clusters = tuple[int, ...]
 
 
@@ -69,4 +70,7 @@ def count(name: str, a: Clusters, b: Clusters, seen: Profile, shallow: float) ->
     n_end = min(n_a, n_b)
     ratio = n_middle / n_end if n_end else np.inf
     p = dip_p_value(n_middle, n_end)
-    return Look(name, a, b, counts, ratio, p_raw=p, p=p if ratio < shallow else 1.0, profile=seen)
+    at_a, _, at_b = seen.inside()
+    of_a, of_b = seen.side == 0, seen.side == 1
+    parted = of_a[at_b].sum() <= STRAYS * of_a[at_a].sum() and of_b[at_a].sum() <= STRAYS * of_b[at_b].sum()
+    return Look(name, a, b, counts, ratio, p_raw=p, p=p if parted and ratio < shallow else 1.0, profile=seen)
