@@ -75,14 +75,13 @@ class PathLooks:
         present = np.unique(z[z >= 0])
         # A cluster is where its most central row is, so a few strays cannot make it a bridge.
         totals = path_sums(tree, codes[None])[present]
-        centres = np.where(z == present[:, None], totals, np.inf).argmin(axis=1)
+        members = z == present[:, None]
+        centres = np.where(members, totals, np.inf).argmin(axis=1)
         for first, second in pairwise(np.sort(centres)):
             step = tree.steps[first + 1 : second + 1].max()
             piece = np.cumsum(tree.steps >= step)  # what hangs together without steps that long
             left, right = piece == piece[first], piece == piece[second]
-            in_left, in_right = (
-                np.bincount(z[rows] + 1, minlength=z.max() + 2)[present + 1] for rows in (left, right)
-            )
+            in_left, in_right = members[:, left].sum(axis=1), members[:, right].sum(axis=1)
             a = tuple(present[left[centres] & (in_right <= STRAYS * in_left)].tolist())
             b = tuple(present[right[centres] & (in_left <= STRAYS * in_right)].tolist())
             if not (a and b):

@@ -32,6 +32,14 @@ class Profile:
         """The numbers of rows at a, in the middle and at b."""
         return tuple(self.inside().sum(axis=1).tolist())
 
+    @property
+    def parts_the_labels(self) -> bool:
+        """Whether each side's rows keep to its own end window. Shuffled labels also have medians."""
+        at_a, _, at_b = self.inside()
+        of_a, of_b = self.side == 0, self.side == 1
+        a_keeps = of_a[at_b].sum() <= STRAYS * of_a[at_a].sum()
+        return a_keeps and of_b[at_a].sum() <= STRAYS * of_b[at_b].sum()
+
 
 def profile(along: np.ndarray, side: np.ndarray) -> Profile:
     """Rescale positions to put the two sides' medians at 0 and 1. Nested sides have no "between"."""
@@ -70,7 +78,5 @@ def count(name: str, a: Clusters, b: Clusters, seen: Profile, shallow: float) ->
     n_end = min(n_a, n_b)
     ratio = n_middle / n_end if n_end else np.inf
     p = dip_p_value(n_middle, n_end)
-    at_a, _, at_b = seen.inside()
-    of_a, of_b = seen.side == 0, seen.side == 1
-    parted = of_a[at_b].sum() <= STRAYS * of_a[at_a].sum() and of_b[at_a].sum() <= STRAYS * of_b[at_b].sum()
-    return Look(name, a, b, counts, ratio, p_raw=p, p=p if parted and ratio < shallow else 1.0, profile=seen)
+    evidence = p if ratio < shallow and seen.parts_the_labels else 1.0
+    return Look(name, a, b, counts, ratio, p_raw=p, p=evidence, profile=seen)
