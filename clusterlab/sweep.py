@@ -84,8 +84,9 @@ class Sweep:
     @property
     def at_edge(self) -> bool:
         """Whether the highest silhouette is at an end of the range, with an untried value beyond it."""
-        scored = self.table["silhouette"].dropna().index
-        return len(scored) > 0 and at_edge(self.silhouette_k, scored, lowest=2 if self.setting == "K" else 0)
+        best, lowest = self.silhouette_k, 2 if self.setting == "K" else 0
+        tried = [value for value in self.table.index if value >= lowest or value == best]
+        return best is not None and at_edge(best, tried, lowest)
 
     def __repr__(self) -> str:
         best, name = self.silhouette_k, self.setting

@@ -169,3 +169,9 @@ def test_k_is_known_under_another_name():
     assert repr(sweep_k(BLOBS, range(1, 6), estimator=Renamed(), k_param="groups")) == repr(
         sweep_k(BLOBS, range(1, 6))
     )
+
+
+def test_a_value_that_was_tried_but_has_no_score_is_still_in_the_range():
+    result = sweep_k(THREE, [3, 1000], estimator=DBSCAN(1.0), k_param="min_samples")
+    assert result.silhouette_k == 3 and result.at_edge  # nothing lower was tried
+    assert not sweep_k(THREE, [0.01, 1.5, 1000], estimator=DBSCAN(), k_param="eps").at_edge

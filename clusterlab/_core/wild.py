@@ -7,11 +7,20 @@ ROWS_EACH = 20  # and no more than one in this many rows
 FAR = 3  # ranges of the other values; a lognormal's largest value is rarely that far out
 
 
+def wild_limits(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column, the values below and above which a cell is wild."""
+    few = min(MOST, len(X) // ROWS_EACH)
+    low, middle, high = np.sort(X, axis=0)[[few, len(X) // 2, -1 - few]]
+    reach = np.where(high > low, FAR * (high - low), np.inf)
+    beyond = np.maximum(low - X, X - high) > reach
+    if beyond.any(axis=1).sum() * ROWS_EACH > len(X):  # then they are long tails, not slips
+        reach[:] = np.inf
+    # A skewed, positive column grows by factors: its top may exceed `high` as `high` exceeds the median.
+    factor = np.divide(high, middle, out=np.ones(len(high)), where=(low >= 0) & (middle > 0))
+    return low - reach, np.maximum(high + reach, high * factor)
+
+
 def wild_cells(X: np.ndarray) -> np.ndarray:
     """Which cells lie far beyond all but a few of the values in their column."""
-    few = min(MOST, len(X) // ROWS_EACH)
-    low, high = np.partition(X, [few, -1 - few], axis=0)[[few, -1 - few]]
-    beyond = np.maximum(low - X, X - high)
-    wild = (beyond > FAR * (high - low)) & (high > low)
-    too_many = wild.any(axis=1).sum() * ROWS_EACH > len(X)  # then they are long tails, not slips
-    return wild & ~too_many
+    floor, ceiling = wild_limits(X)
+    return (floor > X) | (ceiling < X)

@@ -118,5 +118,6 @@ def validate(
         metric=name,
         random_state=seed,
         standardized=standardize,
+        named=has_names(data),
         clustering=found,
     )

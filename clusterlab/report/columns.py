@@ -14,11 +14,14 @@ from .._core.text import some
 # Names only ever count against whole numbers, and must match in full. "CustomerID" reads "customer id".
 UNIT = "(case|client|cust|customer|employee|participant|patient|record|respondent|row|serial|subject|user)"
 IDENTIFIER = rf"(\w+ )?(id|uuid)|{UNIT} ?(id|no|nr|num|number|names?)?|index|seqn|unnamed 0( \d)?|level 0"
+LONG_CODE = "date|timestamp|(zip|post|postal) ?code|zip"  # codes however many values they take
 CODE = (
-    "year|yr|month|day|weekday|quarter|date|timestamp|(zip|post|postal)? ?code|zip"
+    f"{LONG_CODE}|code|year|yr|month|day|weekday|quarter"
     "|batch|category|class|cluster|gender|group|label|region|sex|site|species|target|type"
 )
 LIKE_A_CODE = rf".* (id|key|no|number|{CODE})"  # one word in a longer name only raises a doubt
+MOST_CODES = 31  # the days of a month; with more values, "Day" or "Target" may well be a measurement
+FEW_VALUES = 3  # so few are more likely categories than measurements
 MISSING_TIES = 10  # a measurement that should repeat this often fails to do so once in 20,000 tables
 FEW_ROWS = 7  # up to here, a measurement can happen to count 1, 2, 3
 EVEN = -0.8  # excess kurtosis: an even spread has -1.2, a bell curve 0
@@ -81,7 +84,8 @@ def why_not_measured(column: pd.Series, default: bool, given: Labels | None) -> 
         return "mostly empty"
     if not len(x) or (x % 1).any():
         return ""
-    return "a code" if default and re.fullmatch(CODE, name) else _why_an_identifier(x, name)
+    code = CODE if len(np.unique(x)) <= MOST_CODES else LONG_CODE
+    return "a code" if default and re.fullmatch(code, name) else _why_an_identifier(x, name)
 
 
 def why_redundant(X: np.ndarray) -> np.ndarray:
@@ -110,7 +114,7 @@ def doubts(numbers: pd.DataFrame) -> pd.Series:
     """The columns that may not be measurements, each with the ground for doubt."""
     whole, distinct = (numbers.fillna(0) % 1 == 0).all(), numbers.nunique()
     named = [bool(re.fullmatch(f"{CODE}|{LIKE_A_CODE}", _words(name))) for name in numbers]
-    few = distinct.between(2, 3)
+    few = distinct.between(2, FEW_VALUES)
     found = pd.Series("", numbers.columns)
     if len(numbers) >= MANY_ROWS:
         found[whole & (distinct == len(numbers)) & (numbers.kurt() < EVEN)] = "spread like row numbers"

@@ -60,7 +60,7 @@ def facts(report: Any) -> dict[str, Any]:
         found["unsure_of_group"] = doubts.str.contains("probability").sum()
     if report.silhouette:
         found["negative"] = (report.silhouette.values < 0).sum()
-        found["beats_references"] = all(
-            report.silhouette.mean > ref.simulated.max() for ref in report.references.values()
-        )
+    if report.references:
+        found["best_reference"] = max(ref.simulated.max() for ref in report.references.values())
+        found["beats_references"] = report.silhouette.mean > found["best_reference"]
     return found

@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.checks import as_frame, has_names
+from .._core.checks import as_frame, as_numbers, has_names
 from .._core.estimators import estimator_input
 from .._core.misread import read_numbers
+from .._core.text import some
 from ..mixtures import Mixtures
 from .clustering import Clustering
 from .columns import incomplete, listed
@@ -68,6 +69,7 @@ class Report(Prepared, Evidence):
     metric: str
     random_state: int
     standardized: bool
+    named: bool  # whether the data had column names, as an array does not
     clustering: Clustering
 
     @cached_property
@@ -97,7 +99,9 @@ class Report(Prepared, Evidence):
         Parameters
         ----------
         table
-            Rows with the columns that the report used. Incomplete rows get no cluster.
+            Rows with the columns that the report used, or one row as a Series. An array's columns are
+            taken by position. Rows that are incomplete, or too wild for the report's own mixture, get no
+            cluster.
 
         Returns
         -------
@@ -110,20 +114,38 @@ class Report(Prepared, Evidence):
                 "This clustering cannot assign new rows: that needs the report's own mixture, or an "
                 "estimator= with a predict method, and no labels=."
             )
-        X = read_numbers(as_frame(table, "table"))
-        if not has_names(table) and X.shape[1] != len(self.columns) + len(self.left_out):
-            raise ValueError("An array must have the same columns as the data that the report was given.")
+        X = self._new_rows(table)
         complete = self.keep_gaps | ~incomplete(listed(X, self.columns)).any(axis=1).to_numpy()
+        if self.mixtures:
+            values = X[self.columns].apply(as_numbers)
+            floor, ceiling = self.limits[self.columns].to_numpy()
+            complete &= ((values >= floor) & (values <= ceiling)).all(axis=1).to_numpy()
         clusters = pd.Series(pd.NA, X.index, dtype="Int64", name="cluster")
         if complete.any():
             X = X[complete].reindex(columns=self.table.columns)
             X = scaled(X, self) if self.standardized else X
-            X = estimator_input(self.clustering.estimator, X if has_names(table) else X.to_numpy())
+            X = estimator_input(self.clustering.estimator, X if self.named else X.to_numpy())
             if self.clustering.posteriors is None:
                 clusters[complete] = model.predict(X)
             else:
                 clusters[complete] = names[model.predict_proba(X)[:, names].argmax(axis=1)]
         return clusters
+
+    def _new_rows(self, table: Any) -> pd.DataFrame:
+        """New rows under the report's column names."""
+        if isinstance(table, pd.Series) and len(self.columns) > 1:
+            table = table.to_frame().T.infer_objects()
+        X = read_numbers(as_frame(table, "table"))
+        if has_names(table):
+            return X
+        if X.shape[1] == len(self.columns):
+            return X.set_axis(self.columns, axis=1)
+        if self.named or X.shape[1] != len(self.columns) + len(self.left_out):
+            raise ValueError(
+                "An array needs a row for each case, and the same columns as the report used, in order: "
+                f"{some(self.columns, most=12)}. This one has shape {X.shape}."
+            )
+        return X
 
     def to_html(self, path: str | PathLike[str]) -> None:
         """Write one self-contained page, with figures, tables, the doubtful rows and the methods.

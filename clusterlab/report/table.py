@@ -11,12 +11,14 @@ from .._core.copies import first_copy
 from .._core.estimators import estimator_input, takes_distances, transforms
 from .._core.misread import check_header, check_markers, check_separator, read_numbers
 from .._core.search import MOST_COLUMNS
-from .._core.text import some
-from .._core.wild import wild_cells
-from .columns import doubts, incomplete, listed, why_not_measured, why_not_numbers, why_redundant
+from .._core.text import in_prose, some
+from .._core.wild import wild_cells, wild_limits
+from .columns import FEW_VALUES, doubts, incomplete, listed, why_not_measured, why_not_numbers, why_redundant
 from .pipelines import UNREAD, for_pipeline
 
 FEWEST_ROWS = 3
+MOST_NAMED = 6  # columns in an error message
+ROUNDING = 1e-3  # of a total, whose parts may have been rounded after it was taken
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Prepared:
     reasons: pd.Series  # why each input row was left out, or ""
     gaps: pd.Series  # how many rows each column left incomplete
     wild: pd.Series  # for each row with a wild value, the column that holds it
+    limits: pd.DataFrame  # each column's "floor" and "ceiling", beyond which a value is wild
+    totals: pd.Index  # the last row's label, if it totals the others
+    codes: pd.Index  # the columns left out as codes that have enough values to be measurements
     keep_gaps: bool  # whether a Pipeline fills them
 
 
@@ -51,7 +56,7 @@ def units(numbers: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def _faulty_columns(cells: pd.DataFrame) -> pd.Series:
     """For each row, the names of its first few faulty cells."""
-    names = np.array([repr(name) for name in cells.columns.tolist()])
+    names = np.array([repr(name) if isinstance(name, str) else f"column {name}" for name in cells.columns])
     return pd.Series([", ".join(names[row][:5]) for row in cells.to_numpy(dtype=bool)], cells.index, object)
 
 
@@ -72,17 +77,28 @@ def _numbers(frame: pd.DataFrame, why: np.ndarray, skip_text: bool) -> pd.DataFr
     """The columns used, as floats."""
     used = frame.loc[:, why == ""]
     if used.empty:
+        reasons = [f"{name!r} ({reason})" for name, reason in zip(frame.columns.tolist(), why, strict=True)]
+        if len(reasons) > MOST_NAMED:
+            reasons[MOST_NAMED:] = ["others"]
         raise ValueError(
-            f"No column holds measurements: {some(zip(frame.columns.tolist(), why, strict=True))}. Choose "
-            "some with columns=, or if the file was misread, call read_csv with sep= or skiprows=."
+            f"No column holds measurements: {in_prose(reasons)}. "
+            "Choose some with columns=, or if the file was misread, call read_csv with sep= or skiprows=."
         )
     if skip_text:
         return used.select_dtypes(["number", "bool"], exclude="timedelta").astype(float)
     return used.apply(as_numbers, name="data")
 
 
+def _ends_in_total(values: np.ndarray) -> bool:
+    """Whether the last row sums the others in at least half of the columns, as in a spreadsheet."""
+    parts, last = np.nan_to_num(values[:-1], posinf=0, neginf=0), values[-1]
+    sums = np.isclose(last, parts.sum(axis=0), rtol=ROUNDING, atol=0) & (last != 0)
+    stands_out = abs(last) > abs(parts).max(axis=0)  # small whole numbers can add up by chance
+    return bool((sums & stands_out).any() and sums.mean() >= 0.5)
+
+
 def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> dict[str, Any]:
-    """Leave out incomplete rows and, from the report's own fit, copies and wild rows."""
+    """Leave out incomplete rows and, from the report's own fit, a row of totals, copies and wild rows."""
     values, reasons = numbers.to_numpy(dtype=float), _faulty_columns(gaps)
     fault = "missing or infinite" if np.isinf(values).any() else "missing"
     reasons = reasons.where(reasons == "", f"{fault} value in " + reasons)
@@ -93,11 +109,15 @@ def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> di
             f"A report needs at least {FEWEST_ROWS} complete rows, and this table has {len(kept)}. "
             f"Fill any gaps, or leave out the emptiest of {some(by_column.index)} with columns=."
         )
+    totals = kept[-1:] if _ends_in_total(values[: kept[-1] + 1]) else kept[:0]
     if default:
+        reasons.iloc[totals] = "the total of the other rows"
+        kept = np.setdiff1d(kept, totals)
         original[kept] = kept[first_copy(values[kept])]
         kept = np.unique(original[kept])
     cells = wild_cells(values[kept])
-    is_wild = cells.any(axis=1)
+    limits = pd.DataFrame(wild_limits(values[kept]), ["floor", "ceiling"], numbers.columns)
+    is_wild = cells.any(axis=1) & ~np.isin(kept, totals)
     wild_rows = kept[is_wild]
     wild = _faulty_columns(pd.DataFrame(cells[is_wild], numbers.index[wild_rows], numbers.columns))
     if default:
@@ -110,6 +130,8 @@ def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> di
         "reasons": reasons.iloc[original].set_axis(numbers.index),
         "gaps": by_column[by_column > 0],
         "wild": wild,
+        "limits": limits,
+        "totals": numbers.index[totals],
     }
 
 
@@ -143,7 +165,9 @@ def prepare(data: Any, estimator: Any, columns: Any, given: Labels | None) -> Pr
     left_out, used = pd.concat([reasons[why != ""], unlisted]), frame.columns[why == ""].tolist()
     table = frame.iloc[rows["kept"], np.isin(why, ["", UNREAD])] if piped else numbers
     doubtful = doubts(numbers if columns is None else numbers[[]])
-    return Prepared(table, numbers, used, left_out, doubtful, keep_gaps=keep_gaps, **rows)
+    distinct = frame.loc[:, why == "a code"].nunique()
+    codes = distinct.index[distinct > FEW_VALUES]
+    return Prepared(table, numbers, used, left_out, doubtful, codes=codes, keep_gaps=keep_gaps, **rows)
 
 
 def whole_matrix(data: Any, estimator: Any, given: Labels | None) -> Prepared:
@@ -156,4 +180,4 @@ def whole_matrix(data: Any, estimator: Any, given: Labels | None) -> Prepared:
         raise ValueError('metric="precomputed" needs labels=, or an estimator that reads distances.')
     table, none = as_frame(data), pd.Series([], dtype=object)
     rows = _choose_rows(table[[]], table[[]], default=False)
-    return Prepared(table, table[[]], list(table), none, none, keep_gaps=False, **rows)
+    return Prepared(table, table[[]], list(table), none, none, codes=none.index, keep_gaps=False, **rows)

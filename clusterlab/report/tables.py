@@ -20,6 +20,8 @@ def _doubts(rows: pd.DataFrame, found: Clustering, evidence: Evidence) -> pd.Dat
         "unassigned": own.isna(),
         "alone in its cluster": own.notna() & ~rows.duplicated("cluster", keep=False),
     }
+    if evidence.valleys:
+        doubts["cluster too small to test"] = rows["cluster"].isin(evidence.valleys.untested)
     if found.posteriors is not None:
         chance = found.posteriors.sum(axis=1, where=np.equal.outer(own.to_numpy(), unit.to_numpy()))
         doubts[f"probability of its {noun} below {SURE}"] = chance < SURE

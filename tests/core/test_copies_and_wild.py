@@ -70,9 +70,17 @@ def test_a_slipped_decimal_point_is_wild_in_either_direction():
         np.exp(normal(1000, 3)),
         np.r_[normal(500, 2), 100 + normal(5, 2)],
         np.eye(100),
+        np.exp(3 * normal(60, 1)),
         normal(3, 2),
         np.exp(2 * normal(100, 300)),
     ],
 )
 def test_tails_small_clusters_and_rare_flags_are_not_wild(X):
     assert not wild_cells(X).any()
+
+
+def test_a_skewed_column_is_judged_by_factors():
+    x = np.r_[np.geomspace(0.01, 500, 60), 2500, 6600]
+    assert not wild_cells(x[:, None]).any()
+    x[-1] = 1e7
+    assert np.flatnonzero(wild_cells(x[:, None])).tolist() == [61]

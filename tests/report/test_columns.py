@@ -59,6 +59,7 @@ def extra_columns():
         ("Unnamed: 0", np.arange(N) % 100, "an identifier"),
         ("Year", rng.integers(2007, 2010, N), "a code"),
         ("zip_code", rng.choice([10115, 20095, 50667, 80331], N), "a code"),
+        ("zip", rng.integers(10_000, 99_999, N), "a code"),
         ("a", np.full(N, 0.1), "constant"),
         ("a", np.full(N, np.nan), "empty"),
         ("a", np.where(np.arange(N) < 40, rng.normal(size=N), np.nan), "mostly empty"),
@@ -142,7 +143,7 @@ def test_rows_left_out_are_put_down_to_their_columns():
 
 def test_a_table_without_measurements_or_rows_is_refused():
     with pytest.raises(
-        ValueError, match=r"No column holds measurements.*'species', 'text'.*'year', 'a code'"
+        ValueError, match=r"No column holds measurements.*'species' \(text\).*'year' \(a code\)"
     ):
         select(PENGUINS[["species", "year"]])
     with pytest.raises(ValueError, match="No column holds measurements"):

@@ -71,6 +71,40 @@ def test_a_wild_value_is_named_and_changes_no_group():
     assert adjusted_rand_score(report.rows["group"].drop(1007), np.delete(truth, 7)) == 1
     assert re.search("at least 2 groups.*Row 1007 .* 'a'", finding(report))
     assert "Row 1007" in finding(validate(table, estimator=KMeans(2)))
+    assert report.predict(table).equals(report.rows["cluster"])
+    assert "in column 0." in finding(validate(table.to_numpy(), ks=[2]))
+
+
+@pytest.mark.parametrize("n", [10, 30, 300])
+def test_a_row_of_totals_is_named(n):
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 5, (n - 1, 3)), columns=list("abc"))
+    assert "total" not in finding(validate(table, ks=[1]))
+    table.loc["Sum"] = table.sum()
+    report = validate(table.round(1), ks=[1])
+    assert report.rows["doubt"]["Sum"] == "left out: the total of the other rows"
+    assert "Row Sum is the total" in finding(report)
+    assert "Row Sum is the total" in finding(validate(table, labels=np.arange(n) % 2))
+
+
+@pytest.mark.parametrize("gap", [0, 9])
+def test_the_rows_of_an_untested_cluster_are_doubtful(gap):
+    X, labels = datasets.blobs([[0, 0], [gap, 0], [0, 56]], n=100)
+    report = validate(X[:205], labels=labels[:205])
+    assert report.rows["doubt"].str.contains("too small to test").tolist() == [False] * 200 + [True] * 5
+    assert "goes with the nearest group" in finding(report)
+
+
+def test_a_measurement_named_like_a_code_is_not_lost_in_silence():
+    X = datasets.blobs([[100, 0], [250, 0]], n=100, sd=10)[0]
+    table = pd.DataFrame({"Day": X[:, 0].round(), "z": X[:, 1], "Month": np.arange(200) % 12})
+    report = validate(table, ks=[1, 2, 3])
+    assert report.valley_found and report.doubtful_columns.to_dict() == {"Day": "named like a code"}
+    assert re.search("like a code: Month.*columns=", finding(report))
+
+
+def test_one_k_is_no_choice():
+    words = finding(validate(datasets.blobs([0, 9], n=40)[0], ks=[2]))
+    assert words.startswith("The mixture has 2 components") and "edge" not in words
 
 
 def test_binary_items_get_no_continuous_references():

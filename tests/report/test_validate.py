@@ -75,6 +75,10 @@ def test_new_rows_are_assigned_from_their_raw_values(penguins):
     raw = datasets.load_penguins()
     assert penguins.predict(raw.iloc[::-1, ::-1]).equals(penguins.rows["cluster"][::-1])
     assert penguins.predict(raw.loc[[200]]).to_dict() == {200: penguins.rows["cluster"][200]}
+    assert penguins.predict(raw.loc[200]).to_dict() == {200: penguins.rows["cluster"][200]}
+    assert penguins.predict(raw[penguins.columns].to_numpy()).equals(penguins.rows["cluster"])
+    with pytest.raises(ValueError, match="in order: 'bill_length_mm'"):
+        penguins.predict(raw.to_numpy())
     best = penguins.mixtures.best()
     assert np.allclose(best.predict_proba(raw[penguins.columns].dropna()), best.posteriors)
     with pytest.raises(ValueError, match="asked for 'body_mass_g'"):
