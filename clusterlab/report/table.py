@@ -124,10 +124,11 @@ def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> di
         reasons.iloc[wild_rows] = "wild value in " + wild
         kept = kept[~is_wild]
     source = pd.Index(kept).get_indexer(original)
+    reasons = reasons.iloc[original].set_axis(numbers.index)
     return {
         "kept": kept,
         "source": source,
-        "reasons": reasons.iloc[original].set_axis(numbers.index),
+        "reasons": reasons,
         "gaps": by_column[by_column > 0],
         "wild": wild,
         "limits": limits,
