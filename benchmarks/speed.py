@@ -137,15 +137,18 @@ def silhouettes(n: int, d: int, metric: str = "euclidean") -> Work:
     return Work(blobs(n, d), partial(our_silhouette, metric=metric), peers)
 
 
+def paths(n: int, d: int) -> Work:
+    return Work(blobs(n, d), partial(our_silhouette, metric="path"), {"SciPy's cophenet": path_by_cophenet})
+
+
 WORK = {
     "silhouette, 300 x 4": silhouettes(300, 4),
     "silhouette, 20,000 x 2": silhouettes(20_000, 2),
     "silhouette, 20,000 x 16": silhouettes(20_000, 16),
     "silhouette, 10,000 x 128": silhouettes(10_000, 128),
     "silhouette, Manhattan, 10,000 x 8": silhouettes(10_000, 8, "manhattan"),
-    "silhouette, path, 5,000 x 4": Work(
-        blobs(5_000, 4), partial(our_silhouette, metric="path"), {"SciPy's cophenet": path_by_cophenet}
-    ),
+    "silhouette, path, 5,000 x 4": paths(5_000, 4),
+    "silhouette, path, 10,000 x 2": paths(10_000, 2),
     "sweep_k, 300 x 8, ten starts": sweeps(300, 10),
     "sweep_k, 10,000 x 8, one start": sweeps(10_000, 1),
     "sweep_k, 10,000 x 8, ten starts": sweeps(10_000, 10),
