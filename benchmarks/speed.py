@@ -75,7 +75,7 @@ def sweep_loop(X: np.ndarray, _: Any, n_init: int) -> float:
 
 
 def our_stability(X: np.ndarray, _: Any) -> float:
-    result = cl.stability(X, KMeans(5))
+    result = cl.stability(X, KMeans(5), resampling="subsample")  # as the peer resamples
     result.by_row.sum(), result.jaccard.sum()
     return result.pac
 
