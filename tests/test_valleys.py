@@ -125,8 +125,9 @@ def test_sixty_groups():
     assert len(valley_test(X, labels).groups) == 60
 
 
-def test_a_band_that_meets_behind_other_clusters_is_one_group():
-    x = np.linspace(-3, 3, 180)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_band_that_meets_behind_other_clusters_is_one_group(seed):
+    x = np.sort(np.random.default_rng(seed).uniform(-3, 3, 180))
     zigzag = np.c_[x, abs(abs(x + 1) - 2)] + 0.03 * np.random.default_rng(0).normal(size=(180, 2))
     dots, which = blobs([[-10, 5], [10, 15]], n=100)
     labels = np.r_[np.digitize(x, [-1, 1]), 3 + which]

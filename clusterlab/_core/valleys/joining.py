@@ -43,10 +43,8 @@ class Borders:
         self.path_looks = sorted((look for look, _ in found), key=lambda look: look.p)
 
         pairs = set(lines.neighbors())
-        for look, nearest_first in found:  # curved clusters can meet with other centroids between theirs
-            a, b = (
-                [int(c) for c in nearest_first if c in side and c < testable] for side in (look.a, look.b)
-            )
+        for _, sides in found:  # curved clusters can meet with other centroids between theirs
+            a, b = (side[side < testable].tolist() for side in sides)
             if a and b:
                 pairs.add((min(a[0], b[0]), max(a[0], b[0])))
         middles = {(a, b): self.straight((a,), (b,)).counts[1] for a, b in sorted(pairs)}

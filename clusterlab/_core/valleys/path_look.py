@@ -65,12 +65,12 @@ class PathLooks:
             self.X = self.X @ randomized_svd(self.X - self.X.mean(axis=0), MOST_COLUMNS, random_state=0)[2].T
         self.trees = {neighbors: spanning_tree(self.X, neighbors) for neighbors in NEIGHBORS}
 
-    def between(self, codes: np.ndarray) -> Iterator[tuple[Look, np.ndarray]]:
-        """Wherever a tree parts clusters: the clearest look, and all codes, nearest to that place first."""
+    def between(self, codes: np.ndarray) -> Iterator[tuple[Look, list]]:
+        """Wherever a tree parts clusters: the clearest look, and each side's clusters, nearest first."""
         for neighbors, tree in self.trees.items():
             yield from self._along(tree, neighbors, codes[self.sample])
 
-    def _along(self, tree: Tree, neighbors: int, codes: np.ndarray) -> Iterator[tuple[Look, np.ndarray]]:
+    def _along(self, tree: Tree, neighbors: int, codes: np.ndarray) -> Iterator[tuple[Look, list]]:
         points, z = self.X[tree.rows], codes[tree.rows]
         present = np.unique(z[z >= 0])
         # A cluster is where its most central row is, so a few strays cannot make it a bridge.
@@ -81,23 +81,25 @@ class PathLooks:
             step = tree.steps[first + 1 : second + 1].max()
             piece = np.cumsum(tree.steps >= step)  # what hangs together without steps that long
             left, right = piece == piece[first], piece == piece[second]
-            in_left, in_right = members[:, left].sum(axis=1), members[:, right].sum(axis=1)
-            a = tuple(present[left[centres] & (in_right <= STRAYS * in_left)].tolist())
-            b = tuple(present[right[centres] & (in_left <= STRAYS * in_right)].tolist())
-            if not (a and b):
-                continue
-            side = np.select([left & np.isin(z, a), right & np.isin(z, b)], [0, 1], -1)
-
             end = points[right.argmax()]
             start = points[left][cdist([end], points[left]).argmin()]
             offsets = points - (start + end) / 2
             order = np.einsum("ij,ij->i", offsets, offsets).argsort()
+            nearest = pd.unique(z[order])
+            sides = [nearest[np.isin(nearest, present[rows[centres]])] for rows in (left, right)]
 
+            in_left, in_right = members[:, left].sum(axis=1), members[:, right].sum(axis=1)
+            a = tuple(present[left[centres] & (in_right <= STRAYS * in_left)].tolist())
+            b = tuple(present[right[centres] & (in_left <= STRAYS * in_right)].tolist())
+            if not (a and b):
+                yield Look("path", a, b), sides
+                continue
             balls = [_typical_ball(points, points[rows], step) for rows in (left, right)]
             looks = [_balls(a, b, balls, neighbors, places=len(NEIGHBORS) * len(z) / (len(present) - 1))]
             if looks[0].ratio <= STANDS_OUT:
+                side = np.select([left & np.isin(z, a), right & np.isin(z, b)], [0, 1], -1)
                 looks += _close_ups(a, b, offsets[order], side[order])
-            yield min(looks, key=lambda look: look.p), pd.unique(z[order])
+            yield min(looks, key=lambda look: look.p), sides
 
 
 def _typical_ball(points: np.ndarray, centres: np.ndarray, radius: float) -> int:
