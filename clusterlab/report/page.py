@@ -29,7 +29,7 @@ def _shorten(axis: Any) -> None:
 def _draw_clusters(report: Any, grid: Any) -> None:
     largest = report.clusters["size"].rank(method="first", ascending=False) <= MOST_CLUSTERS
     by = "group" if report.k > len(COLORS) and report.valley_found else "cluster"
-    profiles(report.numbers, report.rows[by].iloc[report.kept], report.profiles[largest], *grid)
+    profiles(report.numbers, report.rows[by].iloc[report.kept], report.profiles.loc[largest], *grid)
 
 
 def _draw_evidence(report: Any, grid: Any) -> None:
