@@ -55,15 +55,15 @@ def feedback(answer: Callable[..., Any]) -> str:
     except (TypeError, ValueError):
         return f"Not yet: {name} should return numbers, not {answers[0]!r}."
     trials = list(zip(exercise.cases, answers, strict=True))
-    wrong = [(case, got) for case, got in trials if not _agree(got, exercise.right(*case))]
+    wrong = [(case, got) for case, got in trials if not _agree(got, exercise.solve(*case))]
     if not wrong:
         return f"Well done: {name} gave the expected answer on all {len(trials)} test cases."
-    for hint, mistake in exercise.mistakes.items():
-        if all(_agree(got, mistake(*case)) for case, got in trials):
+    for slip, hint in exercise.hints.items():
+        if all(_agree(got, exercise.solve(*case, slip)) for case, got in trials):
             return f"Not yet. {hint}"
     case, got = wrong[0]
     with np.printoptions(precision=DECIMALS, suppress=True):
-        return _mismatch(inspect.signature(answer).bind(*case).arguments, got, exercise.right(*case))
+        return _mismatch(inspect.signature(answer).bind(*case).arguments, got, exercise.solve(*case))
 
 
 def check(answer: Callable[..., Any]) -> None:

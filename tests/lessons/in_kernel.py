@@ -58,7 +58,7 @@ def run_solutions(namespace, path):
             hint = mark(solution.replace(slip["right"], slip["wrong"]), name, namespace)
             assert slip["hint"] in hint, hint
             hints.add(hint.removeprefix("Not yet. "))
-        assert hints == set(EXERCISES[name].mistakes), f"not every hint of {name} is tested"
+        assert hints == set(EXERCISES[name].hints.values()), f"not every hint of {name} is tested"
 
 
 def try_answers(namespace, path):

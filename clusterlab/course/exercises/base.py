@@ -7,8 +7,11 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Exercise:
-    """Arguments to try, a function that is right, and a hint for each function that is typically wrong."""
+    """Arguments to try, a ``solve`` function, and a hint for each usual slip.
+
+    ``solve(*case)`` is the right answer, and ``solve(*case, slip)`` what the named slip makes of it.
+    """
 
     cases: list[tuple]
-    right: Callable[..., Any]
-    mistakes: dict[str, Callable[..., Any]]
+    solve: Callable[..., Any]
+    hints: dict[str, str]

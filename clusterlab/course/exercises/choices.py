@@ -1,7 +1,5 @@
 """Exercises on choosing K, a distance, and whether to cluster at all (lessons 04, 05 and 11)."""
 
-from functools import partial
-
 import numpy as np
 
 from .base import Exercise
@@ -15,7 +13,6 @@ SIMULATED = np.array([[1.0, 2, 3, 4, 5], [9, 1, 2, 3, 4], [7, 8, 9, 6, 5]])
 
 
 def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> np.number:
-    """The K with the sharpest bend, or what the named slip makes of it."""
     drops = -np.diff(wss)
     into, out = drops[:-1], drops[1:]
     best = np.argmax(into / out)
@@ -32,7 +29,6 @@ def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> np.number:
 
 
 def _pooled(X: np.ndarray, labels: np.ndarray, slip: str = "") -> np.ndarray:
-    """The pooled within-cluster covariance, or what the named slip makes of it."""
     sizes = np.bincount(labels)
     covariances = [np.cov(X[labels == k].T) for k in np.unique(labels)]
     pooled = np.average(covariances, axis=0, weights=sizes - 1)
@@ -42,7 +38,7 @@ def _pooled(X: np.ndarray, labels: np.ndarray, slip: str = "") -> np.ndarray:
             return np.cov(X.T)
         case "divisor":
             return within / len(X)
-        case "one centroid":
+        case "n - 1":
             return within / (len(X) - 1)
         case "unweighted":
             return np.mean(covariances, axis=0)
@@ -61,33 +57,23 @@ EXERCISES = {
         [(np.arange(1, 8), WSS), (np.arange(3, 8), WSS[2:]), (np.arange(2, 7), FLAT)],
         _bend,
         {
-            "You subtract the two drops, which favours small K, where all drops are large. Divide them.": (
-                partial(_bend, slip="difference")
+            "difference": (
+                "You subtract the two drops, which favours small K, where all drops are large. Divide them."
             ),
-            "One too small: the first K has no drop into it, so the first ratio belongs to ks[1].": (
-                partial(_bend, slip="early")
-            ),
-            "That is a position in the array. Look it up in ks, which need not start at 1.": (
-                partial(_bend, slip="position")
-            ),
-            "That is the largest ratio. Return the K at which it occurs.": partial(_bend, slip="ratio"),
+            "early": "One too small: the first K has no drop into it, so the first ratio belongs to ks[1].",
+            "position": "That is a position in the array. Look it up in ks, which need not start at 1.",
+            "ratio": "That is the largest ratio. Return the K at which it occurs.",
         },
     ),
     "pooled_covariance": Exercise(
         [(X, LABELS), (X, np.array([1, 0, 1, 2, 1, 0, 2]))],
         _pooled,
         {
-            "That is the covariance of the whole table. Measure each row from its own centroid.": (
-                partial(_pooled, slip="total")
-            ),
-            "Divide by n - K, not n: each centroid uses up one row's worth of freedom.": (
-                partial(_pooled, slip="divisor")
-            ),
-            "Divide by n - K. The n - 1 of np.cov allows for one centroid, and you subtracted K.": (
-                partial(_pooled, slip="one centroid")
-            ),
-            "A plain average of the clusters' covariances ignores their sizes. Weight each by n_k - 1.": (
-                partial(_pooled, slip="unweighted")
+            "total": "That is the covariance of the whole table. Measure each row from its own centroid.",
+            "divisor": "Divide by n - K, not n: each centroid uses up one row's worth of freedom.",
+            "n - 1": "Divide by n - K. The n - 1 of np.cov allows for one centroid, and you subtracted K.",
+            "unweighted": (
+                "A plain average of the clusters' covariances ignores their sizes. Weight each by n_k - 1."
             ),
         },
     ),
@@ -95,15 +81,11 @@ EXERCISES = {
         [(np.array(scores), SIMULATED) for scores in ([1, 2, 6, 3, 2], [5, 1, 1, 2, 3], [1, 10, 3, 2, 1])],
         _p_of_best,
         {
-            "The references are held to the data's best K. Let each choose its own, as the data did.": (
-                partial(_p_of_best, slip="same K")
+            "same K": (
+                "The references are held to the data's best K. Let each choose its own, as the data did."
             ),
-            "Count the data as one more sample: add 1 above and below, so that p is never 0.": (
-                partial(_p_of_best, slip="no one")
-            ),
-            "A reference that ties with the data counts against it: compare with >=.": (
-                partial(_p_of_best, slip="ties")
-            ),
+            "no one": "Count the data as one more sample: add 1 above and below, so that p is never 0.",
+            "ties": "A reference that ties with the data counts against it: compare with >=.",
         },
     ),
 }

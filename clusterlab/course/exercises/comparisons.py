@@ -1,7 +1,5 @@
 """Exercises on comparing clusterings (lesson 14)."""
 
-from functools import partial
-
 import numpy as np
 
 from .base import Exercise
@@ -25,12 +23,8 @@ EXERCISES = {
         ],
         _ari,
         {
-            "That is the plain Rand index. Subtract the pairs that chance would put together.": (
-                partial(_ari, slip="plain")
-            ),
-            "A row is paired with itself. Among m rows there are m (m - 1) / 2 pairs.": (
-                partial(_ari, slip="squares")
-            ),
+            "plain": "That is the plain Rand index. Subtract the pairs that chance would put together.",
+            "squares": "A row is paired with itself. Among m rows there are m (m - 1) / 2 pairs.",
         },
     ),
 }

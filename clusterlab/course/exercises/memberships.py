@@ -1,11 +1,8 @@
 """Exercises on mixtures, entropy and co-clustering (lessons 06 to 08)."""
 
-from functools import partial
-
 import numpy as np
 from scipy.special import entr
 
-from ...certainty import entropy
 from .base import Exercise
 
 JOINT = np.array([[0.30, 0.02, 0.01], [0.10, 0.15, 0.05], [0.01, 0.04, 0.20], [0.08, 0.08, 0.02]])
@@ -15,26 +12,20 @@ LABELS = np.repeat([0, 1, 2], [7, 3, 3])
 REFIT = np.array([3, 3, 0, 0, 0, -1, -1, 0, 0, -1, 0, 0, 1])
 
 
-def _bic(joint: np.ndarray, p: int) -> float:
-    return -2 * np.log(joint.sum(axis=1)).sum() + p * np.log(len(joint))
+def _icl(joint: np.ndarray, p: int, slip: str = "") -> float:
+    density = joint.sum(axis=1)
+    n = joint.size if slip == "entries" else len(joint)
+    bic = -2 * np.log(density).sum() + p * np.log(n)
+    tau = joint if slip == "joint" else joint / density[:, None]
+    penalty = -2 * np.log(tau.max(axis=1)).sum()
+    return {"bic": bic, "sign": bic - penalty}.get(slip, bic + penalty)
 
 
-def _icl(joint: np.ndarray, p: int) -> float:
-    """ICL is BIC with each row's likeliest component alone."""
-    return _bic(joint.max(axis=1, keepdims=True), p)
-
-
-def _merge(tau: np.ndarray, a: int, b: int) -> np.ndarray:
-    return np.column_stack([np.delete(tau, [a, b], axis=1), tau[:, a] + tau[:, b]])
-
-
-def _surprise(tau: np.ndarray, a: int, b: int) -> np.ndarray:
-    return entr(_merge(tau, a, b)).sum(axis=1)
-
-
-def _nan_at_zeros(tau: np.ndarray, a: int, b: int) -> np.ndarray:
-    merged = _merge(tau, a, b)
-    return np.where(merged.all(axis=1), entropy(merged), np.nan)
+def _merged_entropy(tau: np.ndarray, a: int, b: int, slip: str = "") -> np.ndarray:
+    merged = np.column_stack([np.delete(tau, [a, b], axis=1), tau[:, a] + tau[:, b]])
+    terms = -merged * np.log(merged) if slip == "nan" else entr(merged)
+    k = tau.shape[1] if slip == "old K" else merged.shape[1]
+    return terms.sum(axis=1) / (1 if slip == "raw" else np.log(k))
 
 
 def _best_jaccard(labels: np.ndarray, refit: np.ndarray, k: int, slip: str = "") -> float:
@@ -51,45 +42,33 @@ def _best_jaccard(labels: np.ndarray, refit: np.ndarray, k: int, slip: str = "")
 
 EXERCISES = {
     "icl_from_joint": Exercise(
-        cases=[(JOINT, 8), (JOINT[:3, :2], 5)],
-        right=_icl,
-        mistakes={
-            "That is BIC: it lacks the classification penalty.": _bic,
-            "The classification penalty needs responsibilities: divide each row of joint by its sum.": (
-                lambda joint, p: _bic(joint, p) + _icl(joint, 0)
+        [(JOINT, 8), (JOINT[:3, :2], 5)],
+        _icl,
+        {
+            "bic": "That is BIC: it lacks the classification penalty.",
+            "joint": (
+                "The classification penalty needs responsibilities: divide each row of joint by its sum."
             ),
-            "The classification penalty has the wrong sign: ICL is never below BIC.": (
-                lambda joint, p: 2 * _bic(joint, p) - _icl(joint, p)
-            ),
-            "The n in p log n is the number of rows, not of entries.": (
-                lambda joint, p: _icl(joint, 0) + p * np.log(joint.size)
-            ),
+            "sign": "The classification penalty has the wrong sign: ICL is never below BIC.",
+            "entries": "The n in p log n is the number of rows, not of entries.",
         },
     ),
     "merged_entropy": Exercise(
-        cases=[(TAU, 0, 1), (TAU, 2, 0), (np.array([[0.2, 0.3, 0.5], [0.9, 0, 0.1]]), 0, 2)],
-        right=lambda tau, a, b: entropy(_merge(tau, a, b)),
-        mistakes={
-            "You have forgotten to divide by log K.": _surprise,
-            "The merge leaves one component fewer: divide by log(K - 1).": (
-                lambda tau, a, b: _surprise(tau, a, b) / np.log(tau.shape[1])
-            ),
-            "NumPy makes 0 log 0 a NaN, but it should count as 0.": _nan_at_zeros,
+        [(TAU, 0, 1), (TAU, 2, 0), (np.array([[0.2, 0.3, 0.5], [0.9, 0, 0.1]]), 0, 2)],
+        _merged_entropy,
+        {
+            "raw": "You have forgotten to divide by log K.",
+            "old K": "The merge leaves one component fewer: divide by log(K - 1).",
+            "nan": "NumPy makes 0 log 0 a NaN, but it should count as 0.",
         },
     ),
     "best_jaccard": Exercise(
-        cases=[(LABELS, REFIT, k) for k in range(3)],
-        right=_best_jaccard,
-        mistakes={
-            "Labels switch: try every cluster of the refit, not only the one called k.": (
-                partial(_best_jaccard, slip="name")
-            ),
-            "Rows that were not drawn count against the cluster. Leave them out first.": (
-                partial(_best_jaccard, slip="absent")
-            ),
-            "Divide by the size of the union, or a cluster that is swallowed whole scores 1.": (
-                partial(_best_jaccard, slip="size")
-            ),
+        [(LABELS, REFIT, k) for k in range(3)],
+        _best_jaccard,
+        {
+            "name": "Labels switch: try every cluster of the refit, not only the one called k.",
+            "absent": "Rows that were not drawn count against the cluster. Leave them out first.",
+            "size": "Divide by the size of the union, or a cluster that is swallowed whole scores 1.",
         },
     ),
 }

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from scipy.stats import norm
+from sklearn.metrics.cluster import contingency_matrix
 
 from ...datasets import blobs
 from .base import Exercise
@@ -21,24 +22,27 @@ def mysteries(random_state: int = 0) -> dict[str, np.ndarray]:
     return {"P": pairs, "Q": halo, "R": square}
 
 
-def _margin(x: np.ndarray, bic: float, p: int = 2, ddof: int = 0) -> float:
+def _margin(x: np.ndarray, bic: float, slip: str = "") -> float:
     y = np.log(x)
-    loglik = np.sum(norm.logpdf(y, y.mean(), y.std(ddof=ddof)) - y)
-    return bic + 2 * loglik - p * np.log(len(y))
+    loglik = norm.logpdf(y, y.mean(), y.std(ddof=slip == "n - 1")).sum()
+    if slip != "of logs":
+        loglik -= y.sum()
+    penalty = 0 if slip == "free" else 2 * np.log(len(y))
+    return bic + 2 * loglik - penalty
 
 
-def _block(C: np.ndarray, z: np.ndarray, k: int, m: int) -> np.ndarray:
-    return C[np.outer(z == k, z == m) & ~np.eye(len(z), dtype=bool)]
+def _block_mean(C: np.ndarray, z: np.ndarray, k: int, m: int, slip: str = "") -> float:
+    pairs = np.outer(z == k, z == m)
+    if slip != "diagonal":
+        np.fill_diagonal(pairs, False)
+    shares = np.nan_to_num(C[pairs]) if slip == "apart" else C[pairs]
+    return shares.mean() if slip == "nan" else np.nanmean(shares)
 
 
-def _mean_with_diagonal(C: np.ndarray, z: np.ndarray, k: int, m: int) -> float:
-    return np.nanmean(C[np.outer(z == k, z == m)])
-
-
-def _purity(z: np.ndarray, known: np.ndarray, by: str = "cluster") -> float:
-    table = np.array([np.bincount(known[z == k], minlength=known.max() + 1) for k in np.unique(z)])
-    shares = table.max(axis=1) / table.sum(axis=1)
-    return shares.mean() if by == "mean" else table.max(axis=int(by == "cluster")).sum() / len(z)
+def _purity(z: np.ndarray, known: np.ndarray, slip: str = "") -> float:
+    table = contingency_matrix(z, known)
+    largest = table.max(axis=0 if slip == "class" else 1)
+    return np.mean(largest / table.sum(axis=1)) if slip == "votes" else largest.sum() / len(z)
 
 
 SKEWED = [(np.array([1.0, 2, 3, 9]), 30.0), (np.array([20.0, 25, 30, 45, 80, 200]), 60.0)]
@@ -49,37 +53,29 @@ KNOWN = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 
 EXERCISES = {
     "lognormal_margin": Exercise(
-        cases=SKEWED,
-        right=_margin,
-        mistakes={
-            "That is the likelihood of log x, not of x. Subtract the sum of log x from it.": (
-                lambda x, bic: _margin(x, bic) + 2 * np.log(x).sum()
-            ),
-            "The penalty is missing: add log n for each of its two parameters.": partial(_margin, p=0),
-            "Nearly. The maximum-likelihood variance divides by n, not n - 1.": partial(_margin, ddof=1),
+        SKEWED,
+        _margin,
+        {
+            "of logs": "That is the likelihood of log x, not of x. Subtract the sum of log x from it.",
+            "free": "The penalty is missing: add log n for each of its two parameters.",
+            "n - 1": "Nearly. The maximum-likelihood variance divides by n, not n - 1.",
         },
     ),
     "block_mean": Exercise(
-        cases=[(C, np.array([0, 1, 0, 0]), 0, 0), (C, ALTERNATE, 0, 1), (C, ALTERNATE, 1, 0)],
-        right=lambda *case: np.nanmean(_block(*case)),
-        mistakes={
-            "The diagonal is in your mean, and a row is always with itself.": _mean_with_diagonal,
-            "A pair that never met is unknown, not apart: leave NaN out.": (
-                lambda *case: np.nan_to_num(_block(*case)).mean()
-            ),
-            "One NaN makes a plain mean NaN. np.nanmean skips them.": lambda *case: _block(*case).mean(),
+        [(C, np.array([0, 1, 0, 0]), 0, 0), (C, ALTERNATE, 0, 1), (C, ALTERNATE, 1, 0)],
+        _block_mean,
+        {
+            "diagonal": "The diagonal is in your mean, and a row is always with itself.",
+            "apart": "A pair that never met is unknown, not apart: leave NaN out.",
+            "nan": "One NaN makes a plain mean NaN. np.nanmean skips them.",
         },
     ),
     "purity": Exercise(
         [(np.array(z), KNOWN) for z in ([0, 0, 1, 1, 1, 1, 2, 2], [1, 1, 1, 1, 1, 1, 1, 0])],
         _purity,
         {
-            "You found each class's largest cluster. Find each cluster's largest class.": (
-                partial(_purity, by="class")
-            ),
-            "You gave every cluster an equal vote. Count rows, so that large clusters weigh more.": (
-                partial(_purity, by="mean")
-            ),
+            "class": "You found each class's largest cluster. Find each cluster's largest class.",
+            "votes": "You gave every cluster an equal vote. Count rows, so that large clusters weigh more.",
         },
     ),
 }

@@ -1,7 +1,5 @@
 """Exercises on the silhouette (lesson 03)."""
 
-from functools import partial
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -14,7 +12,6 @@ LABELS = np.array([1, 0, 2, 1, 0, 2, 0])
 
 
 def _row_width(X: np.ndarray, labels: np.ndarray, i: int, slip: str = "") -> float:
-    """s(i), or what the named slip makes of it."""
     distances = cdist(X, X, "sqeuclidean" if slip == "squared" else "euclidean")[i]
     own = labels == labels[i]
     others = np.unique(labels[~own])
@@ -51,10 +48,4 @@ HINTS = {
     "over b": "Right for positive widths only. Divide by the larger of a and b, not always by b.",
 }
 
-EXERCISES = {
-    "row_width": Exercise(
-        [(X, LABELS, i) for i in range(len(X))],
-        _row_width,
-        {hint: partial(_row_width, slip=slip) for slip, hint in HINTS.items()},
-    ),
-}
+EXERCISES = {"row_width": Exercise([(X, LABELS, i) for i in range(len(X))], _row_width, HINTS)}
