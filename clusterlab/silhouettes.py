@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._core.checks import Labels, Seed, Table, as_clustering, as_count, as_seed
+from ._core.checks import Labels, Seed, as_clustering, as_count, as_seed
 from ._core.distances import distance_sums
 from ._core.metrics import Metric, as_points, geometry, metric_name
 
@@ -114,53 +114,34 @@ def silhouette(
     Silhouette: mean 0.517 (euclidean distance; 3 rows in 2 clusters)
     """
     table, clusters = as_clustering(as_points(X, metric), labels, needs=2)
-    assigned, sample = np.flatnonzero(clusters.codes >= 0), None
-    if sample_size is not None and as_count(sample_size, "sample_size", least=2) < len(assigned):
-        sample = np.zeros(len(table.index), dtype=bool)
-        rng = np.random.default_rng(as_seed(random_state))
-        sample[rng.choice(assigned, sample_size, replace=False)] = True
-    return score_labelings(table, [clusters], metric, sample, n_jobs)[0]
+    codes = clusters.codes
+    assigned = np.flatnonzero(codes >= 0)
+    n, sizes = len(assigned), np.bincount(codes[assigned])
+    most = n if sample_size is None else as_count(sample_size, "sample_size", least=2)
+    scored = np.zeros(len(codes), dtype=bool)
+    rng = np.random.default_rng(as_seed(random_state))
+    scored[rng.choice(assigned, min(most, n), replace=False)] = True
 
+    a, b = np.full((2, len(codes)), np.nan)
+    nearest = np.full(len(codes), -1)
+    for rows, totals in distance_sums(*geometry(table, codes, metric), codes, scored, n_jobs):
+        a[rows], b[rows], nearest[rows] = _a_and_b(totals, codes[rows], sizes)
+    s = width(a, b)
+    s[scored & (sizes[codes] == 1)] = 0  # a row alone in its cluster
 
-def score_labelings(
-    table: Table, labelings: list[Labels], metric: Metric, sample: np.ndarray | None, n_jobs: int | None
-) -> list[Silhouette]:
-    """Silhouettes of several labellings that share a geometry, from one pass over the distances."""
-    codes = np.array([clusters.codes for clusters in labelings])
-    sizes = [np.bincount(line[line >= 0]) for line in codes]
-    first = np.cumsum([0, *map(len, sizes)])  # each labelling's clusters are numbered on from the last one's
-    numbered_on = np.where(codes >= 0, codes + first[:-1, None], -1)
-    a, b = np.full((2, *codes.shape), np.nan)
-    nearest = np.full(codes.shape, -1)
-    points, distance = geometry(table, codes.max(axis=0), metric)
-    for rows, sums in distance_sums(points, distance, numbered_on, sample, n_jobs):
-        for m, totals in enumerate(np.split(sums, first[1:-1])):
-            assigned = codes[m, rows] >= 0
-            at = m, rows[assigned]
-            a[at], b[at], nearest[at] = _a_and_b(totals[:, assigned], codes[at], sizes[m])
-    parts = zip(a, b, nearest, labelings, strict=True)
-    return [_summarize(*part, metric_name(metric), table.index) for part in parts]
-
-
-def _summarize(
-    a: np.ndarray, b: np.ndarray, nearest: np.ndarray, clusters: Labels, metric: str, index: pd.Index
-) -> Silhouette:
-    s, scored = width(a, b), ~np.isnan(a)
-    sizes = np.bincount(clusters.codes[clusters.codes >= 0])
-    s[scored & (sizes[clusters.codes] == 1)] = 0  # a row alone in its cluster
-    n, n_scored = int(sizes.sum()), int(scored.sum())
-    error = s[scored].std(ddof=1) * np.sqrt(1 / n_scored - 1 / n)  # sampling without replacement
-    mean, neighbor = float(s[scored].mean()), clusters.name(nearest)
+    sample = s[scored]
+    mean, neighbor = float(sample.mean()), clusters.name(nearest)
+    error = float(sample.std(ddof=1) * np.sqrt(1 / len(sample) - 1 / n))  # sampling without replacement
     return Silhouette(
         values=s,
         a=a,
         b=b,
         neighbor=neighbor,
         mean=mean,
-        standard_error=float(error),
-        metric=metric,
-        n_scored=n_scored,
+        standard_error=error,
+        metric=metric_name(metric),
+        n_scored=len(sample),
         n_unassigned=len(s) - n,
         clusters=clusters,
-        index=index,
+        index=table.index,
     )

@@ -11,18 +11,7 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from ._core.centres import canonical
-from ._core.checks import (
-    Labels,
-    Seed,
-    Table,
-    as_count,
-    as_ks,
-    as_labels,
-    as_settings,
-    as_table,
-    at_edge,
-    seeds,
-)
+from ._core.checks import Seed, Table, as_count, as_ks, as_settings, as_table, at_edge, seeds
 from ._core.estimators import (
     K_NAMES,
     features,
@@ -34,11 +23,11 @@ from ._core.estimators import (
     own_metric,
     split,
 )
-from ._core.metrics import SCALED_BY_LABELS, Metric, metric_name
+from ._core.metrics import Metric, metric_name
 from ._core.parallel import Failure, attempt, one_thread, run_all
 from ._core.text import in_prose
 from .centroids import separation, sums_of_squares
-from .silhouettes import Silhouette, score_labelings, silhouette
+from .silhouettes import silhouette
 
 N_STARTS = 10
 BEND = 3  # an elbow needs a fall this many times steeper before it than after
@@ -114,7 +103,7 @@ def _listed(values: list[Any]) -> str:
     words = [f"{value:g}" for value in values]
     if len(values) > 2 and (np.diff(values) == 1).all():
         return f"{words[0]} to {words[-1]}"
-    return in_prose(words)
+    return in_prose(words, most=30)
 
 
 def kmeans_labels(X: np.ndarray, k: int, seed: int) -> np.ndarray:
@@ -166,19 +155,24 @@ def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
     )
 
 
-def _scores(table: Table, labels: Labels, widths: Any, metric: Metric) -> dict[str, Any]:
+def _scores(table: Table, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> dict[str, Any]:
     """One row of a sweep. A distance matrix has no centroids."""
-    clusters, noise = len(labels.names), (labels.codes < 0).sum()
+    clusters, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
     row = {"clusters": clusters, "noise": noise}
     notes = [f"{noise} rows unassigned"] if noise else []
     if clusters and metric != "precomputed":
         sums = sums_of_squares(table, labels)
         row |= {"wss": sums.within, "calinski_harabasz": sums.calinski_harabasz}
         row["separation"] = separation(table, labels) if clusters > 1 else np.nan
-    if isinstance(widths, Silhouette):
-        row["silhouette"] = widths.mean
+    if clusters == 1:
+        notes.append("one cluster: nothing to be apart from")
     elif clusters:
-        notes.append(widths.reason if widths else "one cluster: nothing to be apart from")
+        try:
+            row["silhouette"] = silhouette(table, labels, metric=metric, n_jobs=n_jobs).mean
+        except ValueError as error:
+            if metric != "mahalanobis":  # the one distance that can be undefined at one K and not at another
+                raise
+            notes.append(str(error))
     return row | {"status": "; ".join(notes) or "ok"}
 
 
@@ -247,24 +241,19 @@ def sweep_k(
             return np.zeros(len(X.index), dtype=int)
         return numbered(own_fit(models[k], X, seed), estimator)
 
-    fits = dict(zip(ks, run_all(partial(attempt, fit), ks, "Fits", n_jobs), strict=True))
-    labels = {k: z for k, z in fits.items() if not isinstance(z, Failure)}
-    failed = [k for k in ks if k not in labels]
-    if not labels or (sets_k and set(labels) == {1} and failed and failed[0] <= most):
-        raise ValueError(f"Nothing could be fitted. At {name} = {failed[0]}: {fits[failed[0]].reason}")
-
-    tables = {k: X if on_clusterer else features(models[k], X, seed) for k in labels}
-    named = {k: as_labels(z, tables[k].index) for k, z in labels.items()}
-    several = [k for k in named if len(named[k].names) > 1]
-    if several and on_clusterer and metric not in SCALED_BY_LABELS:  # one pass serves every fit
-        found = score_labelings(X, [named[k] for k in several], metric, None, n_jobs)
-    else:
-        score = partial(silhouette, metric=metric, n_jobs=n_jobs)
-        found = [attempt(score, tables[k], named[k]) for k in several]
-    widths = dict(zip(several, found, strict=True))
-    rows = {k: _scores(tables[k], named[k], widths.get(k), metric) for k in named}
-    rows |= {k: {"status": fits[k].reason} for k in failed}
-    table = pd.DataFrame([rows[k] for k in ks], ks, ["clusters", "noise", *SCORES])
+    labels, rows = {}, []
+    fits = list(run_all(partial(attempt, fit), ks, "Fits", n_jobs))
+    for k, found in zip(ks, fits, strict=True):
+        if isinstance(found, Failure):
+            rows.append({"status": found.reason})
+        else:
+            labels[k] = found
+            space = X if on_clusterer else features(models[k], X, seed)
+            rows.append(_scores(space, found, metric, n_jobs))
+    table = pd.DataFrame(rows, ks, ["clusters", "noise", *SCORES])
+    failed = table["status"].drop(labels)
+    if not labels or (sets_k and set(labels) == {1} and failed.index.min() <= most):
+        raise ValueError(f"Nothing could be fitted. At {name} = {failed.index[0]}: {failed.iloc[0]}")
     counted = table["clusters"].dropna()
     if sets_k or (len(counted) > 1 and (counted == counted.index).all()):  # K, under whatever name
         return Sweep(table[SCORES].rename_axis("k"), labels, metric_name(metric))

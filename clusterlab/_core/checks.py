@@ -216,20 +216,17 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
     return int(value)
 
 
-def as_ks(ks: Any) -> list[int]:
-    """Candidate numbers of clusters, sorted and without repeats."""
-    found = sorted({as_count(k, "Each K in ks") for k in ks}) if isinstance(ks, Iterable) else []
-    if not found:
-        raise ValueError(f"ks must list at least one number of clusters, like range(1, 10), not {ks!r}.")
-    return found
-
-
 def as_settings(ks: Any) -> list[Any]:
-    """Candidate values of a parameter other than K, sorted and without repeats."""
+    """Candidate values of a parameter, sorted and without repeats."""
     found = list(ks) if isinstance(ks, Iterable) else []
     if not found or not all(isinstance(value, Real) for value in found):
-        raise ValueError(f"ks must list the numbers to try, like [0.5, 1, 2], not {ks!r}.")
+        raise ValueError(f"ks must list the numbers to try, like range(1, 10), not {ks!r}.")
     return sorted(set(found))
+
+
+def as_ks(ks: Any) -> list[int]:
+    """Candidate numbers of clusters."""
+    return [as_count(k, "Each K in ks") for k in as_settings(ks)]
 
 
 def as_seed(random_state: Seed) -> int:

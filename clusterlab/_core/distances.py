@@ -12,7 +12,6 @@ from .paths import path_sums, spanning_tree
 
 TILE = 512  # rows along each side
 MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, to save work
-SORTING_PAYS = 200  # rows a cluster, above which Manhattan sums are faster by sorting than by pairs
 THREADS_PAY = 4e6  # pairs
 # From rows, columns and the places where a row meets itself, to the distances.
 Tile = Callable[[slice | np.ndarray, slice, tuple], np.ndarray]
@@ -58,57 +57,31 @@ def _tiles(X: np.ndarray, order: np.ndarray, metric: Metric) -> Tile:
     return tile
 
 
-def _manhattan_sums(X: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Manhattan distances add up by column, and in a sorted column a running total replaces the pairs."""
-    clusters = [np.flatnonzero((codes == k).any(axis=0)) for k in range(codes.max() + 1)]
-    sums = np.zeros((len(clusters), len(rows)))
-    for column in X.T:
-        order = column[rows].argsort()
-        x = column[rows[order]]
-        for total, members in zip(sums, clusters, strict=True):
-            own = np.sort(column[members])
-            middle, below = own[len(own) // 2], own.searchsorted(x)
-            running = np.append(0, np.cumsum(own - middle))  # from the middle, to keep the digits
-            above_less_below = running[-1] - 2 * running[below]
-            total[order] += above_less_below + (x - middle) * (2 * below - len(own))
-    return sums
-
-
-def _members(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The clusters that these rows belong to, and for each, which rows do."""
-    present = np.unique(codes[codes >= 0])
-    return present, (codes[:, None] == present[:, None]).any(axis=0)
-
-
 def distance_sums(
-    X: np.ndarray, metric: Metric, codes: np.ndarray, sample: np.ndarray | None, n_jobs: int | None
+    X: np.ndarray, metric: Metric, codes: np.ndarray, scored: np.ndarray, n_jobs: int | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield blocks of rows with their total distance to each cluster (clusters x rows).
-
-    ``codes`` has a line for each labelling, with clusters numbered on from line to line, so one pass
-    serves them all. ``sample`` is a mask of the rows wanted; None means all.
-    """
-    if metric == "path":  # every row may be stepped on, wanted or not
+    """Yield blocks of the ``scored`` rows (a mask) with their total distance to each cluster."""
+    if metric == "path":  # every row may be stepped on, scored or not
         tree = spanning_tree(X)
-        scored = slice(None) if sample is None else sample[tree.rows]
-        yield tree.rows[scored], path_sums(tree, codes)[:, scored]
+        wanted = scored[tree.rows]
+        yield tree.rows[wanted], path_sums(tree, codes)[:, wanted]
         return
-    order = np.lexsort(codes[::-1])  # sorted by cluster, a tile meets few clusters
-    order = order[(codes[:, order] >= 0).any(axis=0)]
+    order = codes.argsort(kind="stable")  # sorted by cluster, a tile meets few clusters
+    order = order[codes[order] >= 0]
     n, k = len(order), codes.max() + 1
-    wanted = np.arange(n) if sample is None else np.flatnonzero(sample[order])
-    if metric == "cityblock" and SORTING_PAYS * k < len(wanted) and len(wanted) * k <= MAX_HELD:
-        yield order[wanted], _manhattan_sums(X, codes, order[wanted])
-        return
-    mirror = sample is None and n * k <= MAX_HELD  # d(i, j) = d(j, i): visit the upper triangle only
+    wanted = np.flatnonzero(scored[order])
+    mirror = len(wanted) == n and n * k <= MAX_HELD  # d(i, j) = d(j, i): visit the upper triangle only
     tile = _tiles(X, order, metric)
     blocks = [slice(start, start + TILE) for start in range(0, n, TILE)]
-    present, members = zip(*(_members(codes[:, order[block]]) for block in blocks), strict=True)
+    present = [np.unique(codes[order[block]]) for block in blocks]
+    members = [
+        codes[order[block]] == clusters[:, None] for block, clusters in zip(blocks, present, strict=True)
+    ]
 
     def strip(i: int) -> tuple[np.ndarray, np.ndarray]:
         """The sums of the i-th block of wanted rows, and what it adds to those of later rows."""
         position = wanted[blocks[i]]
-        rows = blocks[i] if sample is None else position
+        rows = blocks[i] if mirror else position
         home, place = np.divmod(position, TILE)
         sums = np.zeros((k, len(position)))
         mirrored = np.zeros((len(present[i]), n if mirror else 0))

@@ -18,7 +18,6 @@ METRICS = (
     *("chebyshev", "cityblock", "correlation", "hamming", "jensenshannon", "minkowski", "seuclidean"),
     *("sqeuclidean", *BINARY),
 )
-SCALED_BY_LABELS = ("mahalanobis", "seuclidean")  # so each clustering has distances of its own
 OTHER_NAMES = {"l1": "manhattan", "l2": "euclidean", "nan_euclidean": "euclidean", "p": "minkowski"}
 
 

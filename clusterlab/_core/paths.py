@@ -61,12 +61,8 @@ def _add_earlier(sums: np.ndarray, steps: np.ndarray, members: np.ndarray) -> No
 
 
 def path_sums(tree: Tree, codes: np.ndarray) -> np.ndarray:
-    """The total path distance from each of ``tree.rows`` to each cluster, as clusters x rows.
-
-    ``codes`` has a line for each labelling, with clusters numbered on from line to line.
-    """
-    in_order = codes[:, tree.rows, None]
-    members = (in_order == np.arange(codes.max() + 1)).any(axis=0)
+    """The total path distance from each of ``tree.rows`` to each cluster, as clusters x rows."""
+    members = codes[tree.rows, None] == np.arange(codes.max() + 1)
     sums = np.zeros(members.shape)
     _add_earlier(sums, tree.steps, members)
     _add_earlier(sums[::-1], np.append(0, tree.steps[:0:-1]), members[::-1])

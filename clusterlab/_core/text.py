@@ -18,9 +18,11 @@ def bare(label: Any) -> str:
     return " / ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
-def in_prose(words: list[str]) -> str:
-    """The words as "a, b and c"."""
+def in_prose(words: list[str], most: int = 6) -> str:
+    """The words as "a, b and c", or past ``most`` of them as "a, b and 7 others"."""
     *others, last = words
+    if len(words) > most:
+        others, last = words[: most - 1], f"{len(words) - most + 1:,} others"
     return f"{', '.join(others)} and {last}" if others else last
 
 

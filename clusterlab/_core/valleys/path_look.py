@@ -74,7 +74,7 @@ class PathLooks:
         points, z = self.X[tree.rows], codes[tree.rows]
         present = np.unique(z[z >= 0])
         # A cluster is where its most central row is, so a few strays cannot make it a bridge.
-        totals = path_sums(tree, codes[None])[present]
+        totals = path_sums(tree, codes)[present]
         members = z == present[:, None]
         centres = np.where(members, totals, np.inf).argmin(axis=1)
         for first, second in pairwise(np.sort(centres)):
