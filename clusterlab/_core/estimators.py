@@ -50,15 +50,19 @@ def transforms(estimator: Any) -> bool:
     return isinstance(estimator, Pipeline) and bool(split(estimator)[0])
 
 
+def _reads(estimator: Any, *names: str) -> list[str]:
+    """The values of these settings in the estimator's first step, if there is an estimator."""
+    return [str(getattr(first, name, "")) for first in steps(estimator)[:1] for name in names]
+
+
 def takes_distances(estimator: Any) -> bool:
     """Whether the estimator's input is a square matrix of distances or similarities."""
-    first = steps(estimator)[0]
-    names = ("metric", "affinity", "kernel", "dissimilarity")
-    return any(str(getattr(first, name, "")).startswith("precomputed") for name in names)
+    settings = _reads(estimator, "metric", "affinity", "kernel", "dissimilarity")
+    return any(setting.startswith("precomputed") for setting in settings)
 
 
 def _takes_similarities(estimator: Any) -> bool:
-    return any(getattr(steps(estimator)[0], name, "") == "precomputed" for name in ("affinity", "kernel"))
+    return "precomputed" in _reads(estimator, "affinity", "kernel")
 
 
 def own_metric(estimator: Any) -> Metric | None:

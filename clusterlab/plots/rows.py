@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from .._core.checks import as_labels, as_table, sample_rows
 from ..resampling import Stability
 from ..silhouettes import Silhouette
-from .style import GREY, INK, SLATE, TOGETHER, axes, color, plain, styled
+from .style import GREY, INK, MOST_TICKS, SLATE, TOGETHER, axes, color, name_clusters, plain, styled
 
 HEAT_MAP_ROWS = 600  # about as many as the picture has pixels
 
@@ -43,17 +43,16 @@ def silhouette(result: Silhouette, *, ax: Axes | None = None) -> Axes:
         if len(widths := np.sort(widths.dropna())[::-1]):
             edges = top + np.arange(len(widths) + 1)
             ax.fill_betweenx(edges, 0, np.append(widths, widths[-1]), step="post", color=color(code), lw=0)
-            ticks[edges.mean()] = plain(result.clusters.names[code])
+            ticks[edges.mean()] = result.clusters.names[code]
             top = edges[-1] + 0.03 * result.n_scored
     ax.axvline(0, color=GREY, lw=1)
     ax.axvline(result.mean, color=INK, lw=1.5, ls="--")
     label = f"silhouette ({plain(result.metric)}), mean {result.mean:z.2f}"
     if result.standard_error:
         label += f", {result.n_scored:,} sampled rows"
-    ax.set(xlabel=label, ylabel="cluster", ylim=(top, -0.03 * top))
+    ax.set(xlabel=label, ylim=(top, -0.03 * top))
     ax.set_xlim(min(-0.2, np.nanmin(result.values) - 0.05), 1)
-    step = len(ticks) // 20 + 1
-    ax.set_yticks(list(ticks)[::step], list(ticks.values())[::step])
+    name_clusters(ax, list(ticks), list(ticks.values()))
     return ax
 
 
@@ -166,8 +165,8 @@ def jaccard(result: Stability, *, ax: Axes | None = None) -> Axes:
     """
     ax, scores = axes(ax), result.jaccard
     bars = ax.barh(range(len(scores)), scores, color=[color(code) for code in range(len(scores))], height=0.7)
-    ax.set_yticks(range(len(scores)), map(plain, scores.index))
-    ax.bar_label(bars, fmt="%.2f", padding=3)
+    name_clusters(ax, range(len(scores)), scores.index)
+    ax.bar_label(bars, fmt="%.2f", padding=3, visible=len(scores) <= MOST_TICKS)
     ax.set(xlim=(0, 1.12), xticks=np.linspace(0, 1, 6), ylim=(len(scores) - 0.4, -0.6))
-    ax.set(xlabel=f"Jaccard ({result.resampling}), PAC {result.pac:.2f}", ylabel="cluster")
+    ax.set_xlabel(f"Jaccard ({result.resampling}), PAC {result.pac:.2f}")
     return ax

@@ -2,9 +2,10 @@
 
 import re
 import textwrap
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from math import ceil
+from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
@@ -28,6 +29,7 @@ COLORS = [
     "#44AA99",
 ]
 MARKERS = "os^DvP<X>h"
+MOST_TICKS = 12  # more names than this overlap in a small panel
 INK, SLATE, GREY, ALERT = "#222222", "#6B7680", "#999999", "#C1272D"
 DOUBT = LinearSegmentedColormap.from_list("doubt", ["#B9C3CD", "#F2B134", ALERT, "#3B0A1E"])
 TOGETHER = LinearSegmentedColormap.from_list("together", ["#F7F9FB", "#7FA6C4", "#0B2540"]).with_extremes(
@@ -58,20 +60,16 @@ STYLE: dict[Any, Any] = {
     "legend.fontsize": 11,
     "lines.linewidth": 2,
 }
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
-def styled(plot: Callable[P, R]) -> Callable[P, R]:
-    """Draw in the course's style without changing the user's Matplotlib settings."""
+@contextmanager
+def _style() -> Iterator[None]:
+    plt.get_backend()  # Jupyter switches on inline figures here; inside the context that would be undone
+    with plt.rc_context({**STYLE, "font.family": plt.rcParams["font.family"] + FALLBACKS}):
+        yield
 
-    @wraps(plot)
-    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        plt.get_backend()  # Jupyter switches on inline figures here; inside the context that would be undone
-        with plt.rc_context({**STYLE, "font.family": plt.rcParams["font.family"] + FALLBACKS}):
-            return plot(*args, **kwargs)
 
-    return wrapper
+styled = _style()  # a decorator: draw in the course's style without changing the user's settings
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -99,6 +97,13 @@ def short(name: Any, width: int = 12) -> str:
     if len(text) > 2 * width:
         text = f"{text[: width - 1]}…{text[-width:]}"
     return plain(textwrap.fill(text, width))
+
+
+def name_clusters(ax: Axes, places: Sequence[float], names: Sequence[Any]) -> None:
+    """Name the clusters on the vertical axis; if they are many, every second or third one."""
+    step = ceil(len(names) / MOST_TICKS)
+    ax.set_yticks(places[::step], map(short, names[::step]))
+    ax.set_ylabel("cluster")
 
 
 def add_legend(ax: Axes, handles: list[Any], names: list[str], **options: Any) -> None:

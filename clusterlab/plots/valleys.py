@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from .._core.text import some
 from .._core.valleys.windows import HALF_WIDTH, WINDOWS, Profile
 from ..valleys import Valleys
-from .style import GREY, INK, axes, color, plain, styled
+from .style import GREY, INK, axes, color, plain, short, styled
 
 VERDICTS = {"valley": "A valley", "continuous": "Continuous", "undecided": "Undecided"}
 AXES = {
@@ -76,7 +76,7 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     if row["valley"]:
         title += " (p < 0.001)" if row["p_value"] < 0.001 else f" (p = {row['p_value']:.2g})"
     end = "cluster {}\nand its side" if row["pooled"] else "cluster {}"
-    ax.set_xticks([0, 1], [end.format(plain(name)) for name in (a, b)])
+    ax.set_xticks([0, 1], [end.format(short(name)) for name in (a, b)])
     ax.locator_params(axis="y", integer=True)
     ax.set_title(title)
     ax.set(xlabel=AXES[row["look"]], ylabel="rows", xlim=(-1, 2))

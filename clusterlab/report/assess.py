@@ -79,7 +79,7 @@ def validate(
     seed, given = as_seed(random_state), None
     if labels is not None:
         given = as_labels(labels, as_frame(data, "data").index, isinstance(data, pd.DataFrame | pd.Series))
-    if metric == "precomputed" or estimator is not None and takes_distances(estimator):
+    if metric == "precomputed" or takes_distances(estimator):
         if columns is not None:
             raise ValueError("columns= cannot choose from a precomputed matrix.")
         prepared = whole_matrix(data, estimator, given)
@@ -98,6 +98,8 @@ def validate(
         found = by_labels(X, given.name(given.codes[prepared.kept]), estimator, seed)
     else:
         found = by_bic(X, ks, seed, n_jobs) if default else by_estimator(X, estimator, seed)
+    if found.labels.names.empty:
+        raise ValueError("Every row is unassigned or called noise, so there is no cluster to assess.")
 
     evidence = gather(found, X, metric, seed, n_jobs)
     rows, mixtures = tables.by_row(found, evidence), found.mixtures

@@ -40,10 +40,10 @@ class SampledMixture(MixtureClusterer):
         return self
 
 
-def widening_search(X: pd.DataFrame, **options: Any) -> Mixtures:
-    """Fit ever larger K while BIC's choice is at or near the edge, and the rows allow."""
-    fits = fit_mixtures(X, K_STEPS[0], **options)
-    for step in K_STEPS[1:]:
+def widening_search(X: pd.DataFrame, steps: Any, **options: Any) -> Mixtures:
+    """Fit the next step's values of K while BIC's choice is at or near the edge, and the rows allow."""
+    fits = fit_mixtures(X, steps[0], **options)
+    for step in steps[1:]:
         ks = [k for k in step if k * ROWS_EACH <= len(X)]
         if not ks or fits.best().k < NEAR_EDGE * fits.table["k"].max():
             break
@@ -63,10 +63,7 @@ def _held(posteriors: np.ndarray, labels: Labels) -> np.ndarray:
 def by_bic(X: pd.DataFrame, ks: Any, seed: int, n_jobs: int | None) -> Clustering:
     """Each row's most probable component in the mixture with the lowest BIC."""
     rows = X.iloc[sample_rows(len(X), MIXTURE_ROWS, seed)]
-    if ks is None:
-        fits = widening_search(rows, random_state=seed, n_jobs=n_jobs)
-    else:
-        fits = fit_mixtures(rows, ks, random_state=seed, n_jobs=n_jobs)
+    fits = widening_search(rows, K_STEPS if ks is None else [ks], random_state=seed, n_jobs=n_jobs)
     best = fits.best()
     posteriors = best.predict_proba(X)
     labels = as_labels(posteriors.argmax(axis=1), X.index)
@@ -78,8 +75,6 @@ def by_estimator(X: Any, estimator: Any, seed: int) -> Clustering:
     """The fit that the user has seen, under their own seeds and cluster numbers."""
     fit, posteriors = own_fit(estimator, X, seed), None
     labels = as_labels(fit.labels, fit.table.index)
-    if labels.names.empty:
-        raise ValueError("The estimator called every row noise, so there is no cluster to assess.")
     if hasattr(fit.model, "predict_proba"):
         posteriors = _held(fit.model.predict_proba(estimator_input(estimator, X)), labels)
     return Clustering(
@@ -90,7 +85,4 @@ def by_estimator(X: Any, estimator: Any, seed: int) -> Clustering:
 def by_labels(X: Any, given: np.ndarray, estimator: Any, seed: int) -> Clustering:
     """The user's labels for the rows that were kept."""
     points = as_table(X, matrix=True) if estimator is None else features(estimator, X, seed)
-    labels = as_labels(given, points.index)
-    if labels.names.empty:
-        raise ValueError("labels leaves every row unassigned, so there is no cluster to assess.")
-    return Clustering("labels", labels, points, estimator)
+    return Clustering("labels", as_labels(given, points.index), points, estimator)

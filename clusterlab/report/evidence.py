@@ -86,8 +86,8 @@ def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | N
             return None
 
     run = partial(unless_unavailable, random_state=seed, n_jobs=n_jobs)
-    X, labels, names = found.points, found.labels.name(found.labels.codes), found.labels.names
-    n, k = len(labels), len(names)
+    X, labels, names = found.points, found.labels, found.labels.names
+    n, k = len(X.index), len(names)
     cells = n * (len(X.columns) + ROW_COST)
     size = SILHOUETTE_ROWS if cells * n > EXACT_SILHOUETTE else None
     widths = run("separation", silhouette, X, labels, metric=metric, sample_size=size)
@@ -97,7 +97,7 @@ def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | N
 
     points = X
     if metric in ("cosine", "correlation"):  # the density of directions, whatever the rows' lengths
-        points = replace(X, values=geometry(X, found.labels.codes, metric)[0])
+        points = replace(X, values=geometry(X, labels.codes, metric)[0])
     valleys = unless_unavailable("valleys", valley_test, points, labels, random_state=seed)
     groups = pd.Series(range(k), names)
     for number, group in enumerate(valleys.groups if valleys else []):

@@ -5,25 +5,16 @@ import io
 import textwrap
 from typing import Any
 
-import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 from .. import plots
 from ..plots.profiles import profiles
-from ..plots.style import COLORS, short, styled
+from ..plots.style import COLORS, styled
 from .words import HTML, KINDS, writer
 
 MOST_VALLEYS = 6
 MOST_CLUSTERS = 8  # in the heat map
-MOST_TICKS = 13
 DPI = 130
-
-
-def _shorten(axis: Any) -> None:
-    """Long or many cluster names would crowd out the picture."""
-    names = [short(tick.get_text().replace(r"\$", "$")) for tick in axis.get_ticklabels()]
-    step = len(names) // MOST_TICKS + 1
-    axis.set_ticks(axis.get_ticklocs()[::step], names[::step])
 
 
 def _draw_clusters(report: Any, grid: Any) -> None:
@@ -39,9 +30,6 @@ def _draw_evidence(report: Any, grid: Any) -> None:
     for kind, ax in zip(KINDS, grid, strict=True):
         ax.set_title(kind.title())
         ax.xaxis.label.set_size(11)
-        if ax.get_ylabel() == "cluster":
-            _shorten(ax.yaxis)
-            plt.setp(ax.texts, visible=report.k < MOST_TICKS)  # the values beside the bars
 
 
 def _png(figure: Any) -> str:
@@ -82,7 +70,6 @@ def whole(report: Any) -> str:
             ax = plots.valley(report.valleys, (pair.a, pair.b), ax=Figure(figsize=(4.4, 2.8)).subplots())
             valleys[ax.get_title(loc="left").replace(r"\$", "$")] = ax
             ax.set_title("")  # as a caption, it can wrap
-            _shorten(ax.xaxis)
     used = report.rows.iloc[report.kept]
     doubtful = used[used["doubt"] != ""].sort_values(["stability", "silhouette"], kind="stable")
     dropped = report.reasons[report.source < 0]

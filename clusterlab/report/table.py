@@ -17,7 +17,6 @@ from .columns import FEW_VALUES, doubts, incomplete, listed, why_not_measured, w
 from .pipelines import UNREAD, for_pipeline
 
 FEWEST_ROWS = 3
-MOST_NAMED = 6  # columns in an error message
 ROUNDING = 1e-3  # of a total, whose parts may have been rounded after it was taken
 
 
@@ -78,8 +77,6 @@ def _numbers(frame: pd.DataFrame, why: np.ndarray, skip_text: bool) -> pd.DataFr
     used = frame.loc[:, why == ""]
     if used.empty:
         reasons = [f"{name!r} ({reason})" for name, reason in zip(frame.columns.tolist(), why, strict=True)]
-        if len(reasons) > MOST_NAMED:
-            reasons[MOST_NAMED:] = ["others"]
         raise ValueError(
             f"No column holds measurements: {in_prose(reasons)}. "
             "Choose some with columns=, or if the file was misread, call read_csv with sep= or skiprows=."
@@ -140,7 +137,7 @@ def prepare(data: Any, estimator: Any, columns: Any, given: Labels | None) -> Pr
     """The measurements in a table, as floats; or for a Pipeline, as much of the table as it can take."""
     frame = whole = as_frame(data, "data")
     default = estimator is None and given is None
-    piped = estimator is not None and transforms(estimator)
+    piped = transforms(estimator)
     guess = columns is None and has_names(data)
     if columns is not None:
         frame = listed(frame, columns)
@@ -175,7 +172,7 @@ def whole_matrix(data: Any, estimator: Any, given: Labels | None) -> Prepared:
     """A matrix of distances or similarities, from which nothing can be left out."""
     if estimator is None and given:
         as_distances(data, "data")
-    elif estimator is not None and takes_distances(estimator):
+    elif takes_distances(estimator):
         estimator_input(estimator, data)
     else:
         raise ValueError('metric="precomputed" needs labels=, or an estimator that reads distances.')

@@ -28,10 +28,7 @@ def name(label: Any) -> str:
 
 
 def listing(labels: Any, most: int = 6) -> str:
-    names = [name(label) for label in labels]
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
-    return in_prose(names)
+    return in_prose([*map(name, labels)], most)
 
 
 def _as_html(value: Any) -> Markup:

@@ -239,8 +239,8 @@ def test_users_text_stays_text(tmp_path):
     ("options", "message"),
     [
         ({"labels": GROUPS[1:]}, "length 119"),
-        ({"labels": np.full(120, -1)}, "every row unassigned"),
-        ({"estimator": DBSCAN(1e-3)}, "every row noise"),
+        ({"labels": np.full(120, -1)}, "Every row is unassigned"),
+        ({"estimator": DBSCAN(1e-3)}, "called noise"),
         ({"metric": "precomputed"}, "needs labels="),
         ({"metric": "precomputed", "labels": GROUPS, "columns": [0]}, "cannot choose"),
         ({"metric": "euclid"}, "metric must be one of"),
