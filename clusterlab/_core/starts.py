@@ -4,48 +4,16 @@ On real tables no one kind finds the best fit much more often than another, so i
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
 AXES = 10  # principal axes in the whitened view; later ones are mostly noise
-PIECES = 22  # Ward's groups, which are then merged by likelihood
 
 
 def _slices(values: np.ndarray, k: int) -> np.ndarray:
     """k groups of equal size, in order of value."""
     return values.argsort().argsort() * k // len(values)
-
-
-def _merge_by_likelihood(points: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
-    """A partition for each K, by merging the two groups that lose the least likelihood, as mclust does."""
-    n, d = points.shape
-    # A group's matrix holds its count, sums and products. Its determinant is count x det(scatter).
-    padded = np.column_stack([np.ones(n), points])
-    pieces = [padded[labels == label] for label in np.unique(labels)]
-    groups = np.array([piece.T @ piece for piece in pieces])
-    means = groups[:, 0] / groups[:, 0, :1]
-    residuals = padded - means[labels]
-    prior = residuals.T @ residuals / n + 1e-9 * np.eye(d + 1)  # or a tiny group would have no volume
-
-    def cost(matrices: np.ndarray) -> np.ndarray:
-        sizes = matrices[:, 0, 0]
-        log_sizes = np.log(sizes)
-        log_volumes = (np.linalg.slogdet(matrices + prior)[1] - log_sizes - d * np.log1p(sizes)) / 2
-        return sizes * (log_volumes - log_sizes)
-
-    found = {}
-    while len(groups) > 2:
-        first, second = np.nonzero(np.tri(len(groups), k=-1))
-        own = cost(groups)
-        losses = cost(groups[first] + groups[second]) - own[first] - own[second]
-        cheapest = losses.round(6).argmin()
-        gone, kept = first[cheapest], second[cheapest]
-        groups[kept] += groups[gone]
-        groups = np.delete(groups, gone, axis=0)
-        found[len(groups)] = labels = np.where(labels == gone, kept, labels - (labels > gone))
-    return found
 
 
 class Starts:
@@ -63,17 +31,10 @@ class Starts:
             self.trees[view] = ward(self.views[view])
         return fcluster(self.trees[view], k, "maxclust") - 1
 
-    @cached_property
-    def merged(self) -> dict[int, np.ndarray]:
-        white = self.views["white"]
-        return _merge_by_likelihood(white, self.ward("standard", min(PIECES, len(white) // 2)))
-
     def partitions(self, k: int, kind: str) -> Iterator[np.ndarray]:
         """The most useful come first. Only round components depend on units, so only they see raw rows."""
         yield self.ward("standard", k)
         yield self.ward("raw" if kind == "spherical" else "half white", k)
-        if k in self.merged:
-            yield self.merged[k]
         first, *others = self.views["white"].T
         yield _slices(first, k)
         yield self.ward("white", k)
@@ -105,22 +66,16 @@ def moves(
     """Ways out of a local optimum: take a component that is little missed, and give it other rows."""
     (k, n), d = tau.shape, Z.shape[1]
     missed = -np.log(np.maximum(1 - tau, 1e-9)).sum(axis=1)
-    misfit = log_density.max() - log_density
     few = min(2 * d + 2, n // k // 2 + 1)
     for turn, spare in enumerate(missed.round(6).argsort(kind="stable")):
         others = tau.copy()
         others[spare] = -1
         labels = others.argmax(axis=0)
-        # First the rows and the component that fit worst, and in later turns any.
-        row = int(misfit.argmax() if turn == 0 else rng.integers(n))
-        to_halve = (
-            np.bincount(labels, misfit * (tau[spare] < 0.5) + 1e-9).argmax()
-            if turn == 0
-            else rng.choice(labels)
-        )
+        row = log_density.argmin() if turn == 0 else rng.integers(n)  # first the row that fits worst
         members = np.flatnonzero(labels == rng.choice(labels))
-        fringe = members[misfit[members].argsort()[2 * len(members) // 3 :]]
-        for rows in _nearest(Z, row, few), _half(Z, np.flatnonzero(labels == to_halve), rng), fringe:
+        fringe = members[log_density[members].argsort()[: len(members) // 3]]
+        half = _half(Z, np.flatnonzero(labels == rng.choice(labels)), rng)
+        for rows in _nearest(Z, row, few), half, fringe:
             moved = labels.copy()
             moved[rows] = spare
             yield moved
