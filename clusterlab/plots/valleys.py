@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._core.text import some
-from .._core.valleys.windows import HALF_WIDTH, WINDOWS, Profile
 from ..valleys import Valleys
+from ..valleys.windows import HALF_WIDTH, WINDOWS, Profile
 from .style import GREY, INK, axes, color, plain, short, styled
 
 VERDICTS = {"valley": "A valley", "continuous": "Continuous", "undecided": "Undecided"}

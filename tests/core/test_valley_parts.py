@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clusterlab._core.valleys.bends import NO_BEND, bend_factors
-from clusterlab._core.valleys.jitter import jitter_ties
-from clusterlab._core.valleys.windows import dip_p_value, profile
+from clusterlab._core.bends import NO_BEND, bend_factors
+from clusterlab._core.jitter import jitter_ties
+from clusterlab.valleys.windows import dip_p_value, profile
 
 
 def halves(x):
@@ -26,7 +26,7 @@ def test_a_bend_explains_the_dip_in_an_arc(degrees, noise_columns):
     x, y = rng.normal([np.sin(angle), np.cos(angle)], 0.05)
     seen, across = halves(x), np.c_[stats.zscore(y), rng.normal(size=(1500, noise_columns))]
     n_a, n_middle, n_b = seen.counts
-    bend_a, bend_b = bend_factors(seen, across, rng)
+    bend_a, bend_b = bend_factors(seen.position, seen.inside(), across, rng)
     assert n_middle / min(n_a, n_b) < 0.75 < n_middle / min(n_a / bend_a, n_b / bend_b)
 
 
@@ -34,7 +34,8 @@ def test_two_gaussian_groups_are_rarely_taken_for_a_bend():
     rng, bent = np.random.default_rng(0), 0
     for _ in range(40):
         x = rng.normal(np.repeat([0, 4], 150))
-        bent += bend_factors(halves(x), rng.normal(size=(300, 3)), rng) != NO_BEND
+        seen = halves(x)
+        bent += bend_factors(seen.position, seen.inside(), rng.normal(size=(300, 3)), rng) != NO_BEND
     assert bent <= 5  # two are expected
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.covariance import ledoit_wolf_shrinkage
 
-from ..centres import centre
-from .bends import bend_factors
+from .._core.bends import bend_factors
+from .._core.centres import centre
 from .windows import Clusters, Look, count, dip_p_value, profile
 
 FOLDS = 10  # in many columns some line always shows a chance gap, so a row's line is learnt from other rows
@@ -59,7 +59,7 @@ class StraightLooks:
         if look.p >= WORTH_CHECKING:
             return look
         n_a, n_middle, n_b = look.counts
-        bend_a, bend_b = bend_factors(seen, across, self.rng)
+        bend_a, bend_b = bend_factors(seen.position, seen.inside(), across, self.rng)
         ratio = n_middle / min(n_a / bend_a, n_b / bend_b)
         p = max(dip_p_value(n_middle, n_a, 1 / bend_a), dip_p_value(n_middle, n_b, 1 / bend_b))
         return replace(look, ratio=ratio, p=p if ratio < SHALLOW else 1.0)

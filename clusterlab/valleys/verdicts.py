@@ -1,9 +1,6 @@
-"""The valley test: does the density drop between neighbouring clusters? (lesson 11)
+"""The valley test from end to end: the rows and clusters to use, and a verdict on each border."""
 
-The procedure is this package's own. Its formula is ``dip_p_value`` in ``_core/valleys/windows.py``.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,19 +8,18 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from ._core.centres import centre
-from ._core.checks import Seed, as_clustering, as_seed
-from ._core.columns import constant_columns
-from ._core.copies import first_copy
-from ._core.parallel import one_thread
-from ._core.valleys.jitter import jitter_ties, two_valued
-from ._core.valleys.joining import LEVEL, Border, Borders
-from ._core.valleys.windows import Look, Profile
-from ._core.wild import wild_cells
+from .._core.centres import centre
+from .._core.checks import Seed, as_clustering, as_seed
+from .._core.columns import constant_columns
+from .._core.copies import first_copy
+from .._core.jitter import jitter_ties, two_valued
+from .._core.parallel import one_thread
+from .._core.wild import wild_cells
+from .joining import LEVEL, Border, Borders
+from .windows import Look, Profile
 
 FEWEST_ROWS = 10  # a smaller cluster leaves too few rows in a window to show anything, even an empty middle
 MAX_CLUSTERS = 200
-Finding = tuple[Look, float, str]  # what was seen at a border, its adjusted p-value, and the verdict
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,49 +73,51 @@ class Valleys:
         return f"Valleys({', '.join(parts)})"
 
 
-def _test(X: np.ndarray, codes: np.ndarray, k: int, seed: int) -> tuple[list[int], dict[Border, Finding]]:
-    """The groups of the clusters whose codes are below k, and what was found at their borders."""
+def _test(X: np.ndarray, codes: np.ndarray, k: int, seed: int) -> tuple[list[int], dict[Border, Look]]:
+    """The groups of the clusters whose codes are below k, and each border's look with its adjusted p."""
+    if k < 2:
+        return [0], {}
     rng = np.random.default_rng(seed)
     order = np.lexsort((codes, *X.T))  # so that the order of the rows cannot matter
     X, codes = X[order], codes[order]
     borders = Borders(jitter_ties(X, rng), codes, k, rng)
     group, parted, n_valleys = borders.join()
-    whole = bool(parted) or not borders.gap_inside()
     said_yes = (X.min(axis=0) < X)[:, two_valued(X)]
     shares = [said_yes[codes == code].mean(axis=0) for code in range(k)]
 
-    findings = {}
+    looks = {}
     for a, b in borders.densest_first:
         look = parted.get((a, b)) or borders.straight((a,), (b,))
-        p = borders.adjusted(look, n_valleys)
-        if (a, b) in parted:
-            findings[a, b] = look, p, "valley"
-            continue
+        p, verdict = borders.adjusted(look, n_valleys), "undecided"
         # Between "no" and "yes" there is no density, only our own spreading of ties.
         on_a_scale = (abs(shares[a] - shares[b]) < 1 / 2).all()
-        continuous = whole and on_a_scale and group[a] == group[b] and borders.continuous(a, b, group[a])
-        # A dip that one can walk round parts nothing.
-        findings[a, b] = look, p if p >= LEVEL else 1.0, "continuous" if continuous else "undecided"
-    return [members[0] for members in group], findings
+        if (a, b) in parted:
+            verdict = "valley"
+        elif p < LEVEL:
+            p = 1.0  # a dip that one can walk round parts nothing
+        if on_a_scale and group[a] == group[b] and borders.continuous(a, b, group[a]):
+            verdict = "continuous" if parted or not borders.gap_inside else "undecided"
+        looks[a, b] = replace(look, p=p, verdict=verdict)
+    return [members[0] for members in group], looks
 
 
-def _pairs(findings: dict[Border, Finding], names: list[Any]) -> pd.DataFrame:
+def _pairs(looks: dict[tuple[Any, Any], Look]) -> pd.DataFrame:
     rows = []
-    for (a, b), (look, p, verdict) in findings.items():
+    for (a, b), look in looks.items():
         n_a, n_middle, n_b = look.counts
-        row = {"a": names[a], "b": names[b], "look": look.name, "n_a": n_a, "n_middle": n_middle, "n_b": n_b}
+        row = {"a": a, "b": b, "look": look.name, "n_a": n_a, "n_middle": n_middle, "n_b": n_b}
         row |= {"pooled": len(look.a + look.b) > 2, "ratio": look.ratio, "p_raw": look.p_raw}
-        rows.append(row | {"p_value": p, "verdict": verdict, "valley": verdict == "valley"})
+        rows.append(row | {"p_value": look.p, "verdict": look.verdict, "valley": look.verdict == "valley"})
     return pd.DataFrame(rows)
 
 
-def _verdict(findings: dict[Border, Finding], k: int) -> str:
+def _verdict(looks: dict[Border, Look], k: int) -> str:
     linked = np.zeros((k, k))
-    for (a, b), (_, _, verdict) in findings.items():
-        if verdict == "valley":
-            return verdict
-        linked[a, b] = verdict == "continuous"
-    return "continuous" if k > 1 and connected_components(linked)[0] == 1 else "undecided"
+    for border, look in looks.items():
+        if look.verdict == "valley":
+            return "valley"
+        linked[border] = look.verdict == "continuous"
+    return "continuous" if looks and connected_components(linked)[0] == 1 else "undecided"
 
 
 def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
@@ -177,30 +175,28 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
     given = np.lexsort((*centroids.T[::-1], small))
     codes = np.where(assigned, given.argsort()[clusters.codes], -1)
     k = int((~small).sum())
-    group = [0]
-    findings: dict[Border, Finding] = {}
-    if k > 1:
-        with one_thread():
-            group, findings = _test(X[used], codes[used], k, as_seed(random_state))
-    verdict = _verdict(findings, k)
+    with one_thread():
+        group, looks = _test(X[used], codes[used], k, as_seed(random_state))
+    verdict = _verdict(looks, k)
 
     hosts, scale = assigned & (codes < len(group)), X[used].std(axis=0)
     for code in range(len(group), len(names)):
         nearest = cdist([centroids[given[code]] / scale], X[hosts] / scale).argmin()
         host = codes[hosts][nearest]
         group.append(group[host])
-        findings[host, code] = Look("straight", (host,), (code,)), 1.0, "undecided"
+        looks[host, code] = Look("straight", (host,), (code,))
 
-    in_order = {}
-    for (a, b), (look, p, word) in findings.items():
+    # Back to the user's labels, in their order.
+    named = {}
+    for a, b in sorted(looks, key=lambda border: sorted(given.take(border))):
+        look = looks[a, b]
         if given[a] > given[b]:
             a, b, look = b, a, look.reversed()
-        in_order[given[a], given[b]] = look, p, word
-    findings = dict(sorted(in_order.items()))
+        named[names[given[a]], names[given[b]]] = look
     group_of = np.array(group)[given.argsort()]
-    pairs, untested = _pairs(findings, names), clusters.names[small].tolist()
+    pairs, untested = _pairs(named), clusters.names[small].tolist()
     groups = [clusters.names[group_of == g].tolist() for g in pd.unique(group_of)]
-    profiles = {(names[a], names[b]): look.profile for (a, b), (look, _, _) in findings.items()}
+    profiles = {pair: look.profile for pair, look in named.items()}
     return Valleys(
         verdict=verdict,
         groups=groups,

@@ -8,13 +8,15 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.utils.extmath import randomized_svd
 
-from .windows import Profile
-
 NO_BEND = (1.0, 1.0)
 REACH = 1.5  # from the middle, in lengths of the line: both clusters, without their far tails
 MOST_ROWS, MOST_COLUMNS = 3000, 50  # ample for one direction and one ratio
 FEWEST_ROWS = 4  # in each window, for a mean and its error; an emptier middle is not the work of a bend
 SLICE_EDGES = np.linspace(-0.2, 1.2, 8)  # fine enough to follow one period of a wave
+FLAT = 1e-6  # standard deviations; rows that stray less from the line cannot bend
+STRAIGHTENINGS = (
+    3  # shuffles that stand for the same rows without their bend; their mean is steadier than one
+)
 SHUFFLES = 39  # so that chance passes for a change in the mean, or in the spread, once in 40 times
 NEIGHBORS = 7  # fewer give a noisy density, and more reach beyond the width of a band
 CAUTION = 2  # a thin band, or a rough direction, shows only about half of its bend
@@ -48,12 +50,17 @@ def _log_density(position: np.ndarray, aside: np.ndarray) -> np.ndarray:
     return -2 * np.log(KDTree(plane).query(plane, k=NEIGHBORS)[0][:, -1] + 1e-12)
 
 
-def bend_factors(seen: Profile, across: np.ndarray, rng: np.random.Generator) -> tuple[float, ...]:
-    """For each end window, the factor by which a bend may have overfilled it, compared with the middle."""
-    sample = rng.permutation(np.flatnonzero(np.abs(seen.position - 0.5) < REACH))[:MOST_ROWS]
-    position, windows = seen.position[sample], seen.inside()[:, sample]
+def bend_factors(
+    position: np.ndarray, windows: np.ndarray, across: np.ndarray, rng: np.random.Generator
+) -> tuple[float, ...]:
+    """For each end window, the factor by which a bend may have overfilled it, compared with the middle.
+
+    Rows have a ``position`` on the line and offsets ``across`` it. ``windows`` marks the rows in each.
+    """
+    sample = rng.permutation(np.flatnonzero(np.abs(position - 0.5) < REACH))[:MOST_ROWS]
+    position, windows = position[sample], windows[:, sample]
     across = across[sample] - across[sample].mean(axis=0)
-    if windows.sum(axis=1).min() < FEWEST_ROWS or across.std() < 1e-6:
+    if windows.sum(axis=1).min() < FEWEST_ROWS or across.std() < FLAT:
         return NO_BEND
     if across.shape[1] > MOST_COLUMNS:
         across = across @ randomized_svd(across, MOST_COLUMNS, n_iter=2, random_state=0)[2].T
@@ -63,6 +70,8 @@ def bend_factors(seen: Profile, across: np.ndarray, rng: np.random.Generator) ->
 
     aside = across @ direction
     bent = _log_density(position, aside)
-    straight = np.mean([_log_density(position, rng.permutation(aside)) for _ in range(3)], axis=0)
+    straight = np.mean(
+        [_log_density(position, rng.permutation(aside)) for _ in range(STRAIGHTENINGS)], axis=0
+    )
     gain = np.array([(bent - straight)[window].mean() for window in windows])
     return tuple(np.exp(CAUTION * (gain[1] - gain[::2]).clip(0)))

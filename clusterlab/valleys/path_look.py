@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import pdtr
 from sklearn.utils.extmath import randomized_svd
 
-from ..paths import Tree, path_sums, spanning_tree
+from .._core.paths import Tree, path_sums, spanning_tree
 from .windows import STRAYS, Clusters, Look, count, profile
 
 NEIGHBORS = (4, 12)  # one tree follows thin curves, and the other is not led across a gap by scattered rows

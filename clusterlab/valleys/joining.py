@@ -1,7 +1,7 @@
 """Weigh the looks at each border, and join the clusters that no valley parts."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -114,6 +114,7 @@ class Borders:
         behind_b = tuple(c for c in self._with_neighbors(b, group) if self.squares[c, b] < self.squares[c, a])
         return carries_on(own) or _dipless(own) and carries_on(self.straight(behind_a, behind_b))
 
+    @cached_property
     def gap_inside(self) -> bool:
         """Whether the rows fall apart somewhere, whatever their labels: a cluster may straddle the gap."""
         pieces = min(PIECES, len(self.X) // ROWS_EACH + 2)

@@ -63,6 +63,7 @@ class Look:
     p_raw: float = 1.0
     p: float = 1.0  # what counts as evidence: 1 for a shallow dip, and more than p_raw after a search
     profile: Profile | None = None
+    verdict: str = "undecided"  # until all the looks have been weighed
 
     def reversed(self) -> "Look":
         """The same view, from b to a."""
