@@ -1,4 +1,4 @@
-"""Columns that add nothing: constant ones, and those that the others determine."""
+"""Kinds of column that need care: constant, two-valued, or determined by the others."""
 
 import numpy as np
 
@@ -14,6 +14,11 @@ def last_digits(X: np.ndarray) -> np.ndarray:
 def constant_columns(X: np.ndarray) -> np.ndarray:
     """Which columns hold one value."""
     return np.ptp(X, axis=0) <= last_digits(X)
+
+
+def two_valued(X: np.ndarray) -> np.ndarray:
+    """Which columns hold at most two values."""
+    return ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
 
 
 def _axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,18 +3,16 @@
 import numpy as np
 from scipy.special import ndtr
 
+from .columns import two_valued
+
+DECIMALS = 12  # of standardised values, so that 0.1 + 0.2 is tied with 0.3
 WIDEST_STEP = 2  # times the gaps beside it; a wider gap between values is empty space, not a step
-
-
-def two_valued(X: np.ndarray) -> np.ndarray:
-    """Which columns hold at most two values."""
-    return ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
 
 
 def jitter_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Standardise, and spread each tied value evenly. A bell curve, as for mixtures, could fill a valley."""
     X = X - np.median(X, axis=0)
-    X = np.round(X / X.std(axis=0), 12)  # 0.1 + 0.2 is tied with 0.3
+    X = np.round(X / X.std(axis=0), DECIMALS)
     # Draws as correlated as the columns: independent ones would turn near-copies into a string of beads.
     root = np.linalg.qr(X - X.mean(axis=0), mode="r") / np.sqrt(len(X))
     draws = ndtr(rng.standard_normal((len(X), len(root))) @ root)

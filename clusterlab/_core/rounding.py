@@ -8,6 +8,7 @@ from scipy.special import ndtr, ndtri
 from .columns import last_digits
 
 COARSE = 0.1  # tied share of a column's pairs of rows: a five-point scale is above it, and iris below
+USUAL_GAP = 0.4  # the quantile of the gaps that is taken for the step: below the median, as some are empty
 EMPTY = 1.75  # steps; a wider gap between two values has an empty step in it
 DIP = 3  # standard errors by which a histogram must dip to have two humps
 HEAP_ROWS = 10  # a heap has at least this many rows,
@@ -16,6 +17,7 @@ HEAP_HEIGHT = 8  # and this many times the rows of each value beside it (iris ha
 HEAP_WIDTH = 0.05  # of the column's standard deviation
 HEAP_REACH = 0.2  # likewise; rows this close to a heap's bounding box are near it
 CROWDED = 20  # columns; with more, no row is near another
+RIDGE = 0.01  # added to the correlations' diagonal, so that a repeated column leaves them an inverse
 SWEEPS = 2  # of dealing, so that each column is dealt against columns that have been dealt
 
 
@@ -28,7 +30,7 @@ def _tied_share(counts: np.ndarray) -> float:
 def _step(values: np.ndarray, counts: np.ndarray) -> float:
     """The usual gap between neighbouring values, where the rows are."""
     gaps, crowds = np.diff(values), np.minimum(counts[1:], counts[:-1])
-    return np.sort(gaps.repeat(crowds))[int(0.4 * crowds.sum())]  # below the median, as some steps are empty
+    return np.sort(gaps.repeat(crowds))[int(USUAL_GAP * crowds.sum())]
 
 
 def _humps(values: np.ndarray, counts: np.ndarray, step: float) -> list[np.ndarray]:
@@ -73,7 +75,7 @@ def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np
     """
     n, d = spread.shape
     Z = (spread - spread.mean(axis=0)) / spread.std(axis=0)
-    precision = np.linalg.inv(Z.T @ Z / n + 0.01 * np.eye(d))  # the ridge copes with repeated columns
+    precision = np.linalg.inv(Z.T @ Z / n + RIDGE * np.eye(d))
     for j in columns:
         expected = Z[:, j] - Z @ precision[j] / precision[j, j]
         error = precision[j, j] ** -0.5

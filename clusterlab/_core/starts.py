@@ -71,7 +71,7 @@ def moves(
         others = tau.copy()
         others[spare] = -1
         labels = others.argmax(axis=0)
-        row = log_density.argmin() if turn == 0 else rng.integers(n)  # first the row that fits worst
+        row = int(log_density.argmin() if turn == 0 else rng.integers(n))  # first the row that fits worst
         members = np.flatnonzero(labels == rng.choice(labels))
         fringe = members[log_density[members].argsort()[: len(members) // 3]]
         half = _half(Z, np.flatnonzero(labels == rng.choice(labels)), rng)

@@ -10,7 +10,8 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 from .._core.checks import sample_rows
-from .._core.estimators import K_NAMES, fit_labels, own_copy, split
+from .._core.columns import two_valued
+from .._core.estimators import K_NAMES, own_fit, split
 from .._core.metrics import Metric, geometry
 from ..certainty import entropy
 from ..references import NullReference, null_reference
@@ -25,6 +26,7 @@ SCALABLE = (*IN_UNITS, "seuclidean", "mahalanobis")
 FEWEST_REFITS, MOST_REFITS = 20, 100
 ROW_COST = 10  # a row takes about as long to handle as this many cells
 REFIT_WORK = 2e7  # cells x clusters x refits; a larger job gets fewer refits
+REFERENCES = ("gaussian", "uniform")
 N_REFERENCES = 9  # of each kind: enough for context, too few for a p-value
 REFERENCE_ROWS = 2_000
 EXACT_SILHOUETTE = 5e10  # cells x rows; past that, SILHOUETTE_ROWS are scored against all rows
@@ -58,18 +60,14 @@ def _unavailable(found: Clustering, metric: Metric | None) -> dict[str, str]:
         why["stability"] = "labels alone cannot be refitted; add estimator="
     if metric in ("precomputed", None):
         why["valleys"] = "the test needs coordinates, not distances"
-    if metric not in SCALABLE or (pd.DataFrame(found.points.values).nunique() <= 2).mean() > 0.5:
+    if metric not in SCALABLE or two_valued(found.points.values).mean() > 0.5:
         why["gaussian"] = why["uniform"] = "continuous references do not suit these columns or this distance"
     if metric is None:
         why["separation"] = "it needs distances, not similarities"
     if len(found.labels.names) == 1:
-        undefined = ("certainty", "separation", "stability", "valleys", "gaussian", "uniform")
+        undefined = ("certainty", "separation", "stability", "valleys", *REFERENCES)
         why |= dict.fromkeys(undefined, "undefined for one cluster")
     return why
-
-
-def _width(method: Any, metric: Metric, X: np.ndarray) -> float:
-    return silhouette(X, fit_labels(method, X), metric=metric).mean
 
 
 def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | None) -> Evidence:
@@ -105,9 +103,13 @@ def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | N
 
     method = None if found.estimator is None else split(found.estimator)[1]
     cut_alike = any(getattr(method, name, None) for name in K_NAMES)
-    width = partial(_width, own_copy(method if cut_alike else KMeans(k, n_init=3), seed), metric)
+    method = method if cut_alike else KMeans(k, n_init=3)
+
+    def width(sample: np.ndarray) -> float:
+        return silhouette(sample, own_fit(method, sample, seed).labels, metric=metric).mean
+
     rows, references = X.values[sample_rows(n, REFERENCE_ROWS, seed)], {}
-    for kind in ("gaussian", "uniform"):
+    for kind in REFERENCES:
         if scores := run(kind, null_reference, rows, width, reference=kind, n_references=N_REFERENCES):
             references[kind] = scores
     entropies = unless_unavailable("certainty", entropy, found.posteriors)

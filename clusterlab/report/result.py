@@ -15,21 +15,21 @@ from .._core.text import some
 from ..mixtures import Mixtures
 from .clustering import Clustering
 from .columns import incomplete, listed
-from .evidence import Evidence
+from .evidence import REFERENCES, Evidence
 from .table import Prepared, scaled
 from .tables import overall
 from .words import HEADINGS, writer
 
-MEASURES = {  # each with its kind of evidence, and its key in ``unavailable``
-    "bic": ("fit", "fit"),
-    "icl": ("fit", "fit"),
-    "entropy": ("certainty", "certainty"),
-    "silhouette": ("separation", "separation"),
-    "gaussian_reference": ("context", "gaussian"),
-    "uniform_reference": ("context", "uniform"),
-    "valley_p": ("valleys", "valleys"),
-    "jaccard": ("stability", "stability"),
-    "pac": ("stability", "stability"),
+MEASURES = {  # each with its key in ``unavailable``: a kind of evidence, or a reference
+    "bic": "fit",
+    "icl": "fit",
+    "entropy": "certainty",
+    "silhouette": "separation",
+    "gaussian_reference": "gaussian",
+    "uniform_reference": "uniform",
+    "valley_p": "valleys",
+    "jaccard": "stability",
+    "pac": "stability",
 }
 
 
@@ -88,7 +88,8 @@ class Report(Prepared, Evidence):
     def evidence(self) -> pd.DataFrame:
         """A line for each overall measure: its ``kind``, ``value``, and a ``note`` on how, or why not."""
         values, say, lines = overall(self.clustering, self), writer(self), []
-        for measure, (kind, key) in MEASURES.items():
+        for measure, key in MEASURES.items():
+            kind = "context" if key in REFERENCES else key
             note = self.unavailable.get(key) or say("note", measure)
             lines.append({"measure": measure, "kind": kind, "value": values.get(measure), "note": note})
         return pd.DataFrame(lines).set_index("measure").astype({"value": float})

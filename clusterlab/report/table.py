@@ -112,14 +112,13 @@ def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> di
         kept = np.setdiff1d(kept, totals)
         original[kept] = kept[first_copy(values[kept])]
         kept = np.unique(original[kept])
-    cells = wild_cells(values[kept])
     limits = pd.DataFrame(wild_limits(values[kept]), ["floor", "ceiling"], numbers.columns)
-    is_wild = cells.any(axis=1) & ~np.isin(kept, totals)
-    wild_rows = kept[is_wild]
-    wild = _faulty_columns(pd.DataFrame(cells[is_wild], numbers.index[wild_rows], numbers.columns))
+    cells = pd.DataFrame(wild_cells(values[kept]), kept, numbers.columns).drop(totals, errors="ignore")
+    wild = _faulty_columns(cells[cells.any(axis=1)])
     if default:
-        reasons.iloc[wild_rows] = "wild value in " + wild
-        kept = kept[~is_wild]
+        reasons.iloc[wild.index] = "wild value in " + wild.to_numpy()
+        kept = np.setdiff1d(kept, wild.index)
+    wild.index = numbers.index[wild.index]
     source = pd.Index(kept).get_indexer(original)
     reasons = reasons.iloc[original].set_axis(numbers.index)
     return {
@@ -170,10 +169,10 @@ def prepare(data: Any, estimator: Any, columns: Any, given: Labels | None) -> Pr
 
 def whole_matrix(data: Any, estimator: Any, given: Labels | None) -> Prepared:
     """A matrix of distances or similarities, from which nothing can be left out."""
-    if estimator is None and given:
-        as_distances(data, "data")
-    elif takes_distances(estimator):
+    if takes_distances(estimator):
         estimator_input(estimator, data)
+    elif estimator is None and given:
+        as_distances(data, "data")
     else:
         raise ValueError('metric="precomputed" needs labels=, or an estimator that reads distances.')
     table, none = as_frame(data), pd.Series([], dtype=object)

@@ -41,8 +41,8 @@ def _as_html(value: Any) -> Markup:
 
 
 TEXT = jinja2.Environment(loader=jinja2.PackageLoader("clusterlab.report"))
-TEXT.filters.update(name=name, listing=listing, figure=figure, two="{:z.2f}".format, whole="{:,.0f}".format)
-TEXT.filters.update(bare=bare, code=repr, upper_first=lambda text: text[0].upper() + text[1:])
+TEXT.filters.update(two="{:z.2f}".format, whole="{:,.0f}".format)
+TEXT.filters.update(name=name, listing=listing, figure=figure, bare=bare, code=repr)
 TEXT.globals.update(SURE=SURE, STEADY=STEADY, NEAR_TIE=NEAR_TIE, version=version)
 TEXT.globals.update(MIXTURE_ROWS=MIXTURE_ROWS, REFIT_ROWS=REFIT_ROWS, REFERENCE_ROWS=REFERENCE_ROWS)
 HTML = TEXT.overlay(autoescape=True, finalize=_as_html, trim_blocks=True)

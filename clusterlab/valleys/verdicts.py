@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 
 from .._core.centres import centre
 from .._core.checks import Seed, as_clustering, as_seed
-from .._core.columns import constant_columns
+from .._core.columns import constant_columns, two_valued
 from .._core.copies import first_copy
-from .._core.jitter import jitter_ties, two_valued
+from .._core.jitter import jitter_ties
 from .._core.parallel import one_thread
 from .._core.wild import wild_cells
 from .joining import LEVEL, Border, Borders
@@ -188,7 +188,7 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
 
     # Back to the user's labels, in their order.
     named = {}
-    for a, b in sorted(looks, key=lambda border: sorted(given.take(border))):
+    for a, b in sorted(looks, key=lambda border: sorted(given[[*border]])):
         look = looks[a, b]
         if given[a] > given[b]:
             a, b, look = b, a, look.reversed()
