@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import squareform
 
 from ._core.checks import Seed, as_count, as_labels, check_option, seeds
 from ._core.estimators import estimator_input, features, numbered, own_fit
@@ -134,9 +135,11 @@ def stability(
     present = drawn | (rule == "reference")
     by_row = pd.Series(_by_row(clusters.codes, labelings, present), table.index, name="stability")
     jaccard = pd.Series(_jaccard(clusters.codes, labelings, drawn), clusters.names, name="jaccard")
-    n = len(by_row)
-    sampled = n > EXACT_PAC_ROWS
-    C = _pairs(labelings, present, SAMPLED_PAIRS // n + 1 if sampled else n, pair_seed)
+    sampled = len(by_row) > EXACT_PAC_ROWS
+    if sampled:
+        C = _sampled_pairs(labelings, present, pair_seed)
+    else:
+        C = squareform(all_shares(labelings, present), checks=False)  # each pair once
     names = clusters.names.append(pd.Index([-1])).to_numpy()
     return Stability(
         labels=names[clusters.codes],
@@ -182,11 +185,12 @@ def _jaccard(labels: np.ndarray, labelings: np.ndarray, drawn: np.ndarray) -> np
 
 
 @np.errstate(invalid="ignore")
-def _pairs(labelings: np.ndarray, present: np.ndarray, reach: int, seed: int) -> np.ndarray:
-    """Shuffle the rows, and give C for each row with each of the next ``reach``."""
-    order, shares = np.random.default_rng(seed).permutation(labelings.shape[1]), []
+def _sampled_pairs(labelings: np.ndarray, present: np.ndarray, seed: int) -> np.ndarray:
+    """C for random pairs: shuffle the rows, then pair each with those a few places further on."""
+    n, shares = labelings.shape[1], []
+    order = np.random.default_rng(seed).permutation(n)
     z, here = labelings.take(order, axis=1), present.take(order, axis=1)
-    for step in range(1, reach + 1):
+    for step in range(1, SAMPLED_PAIRS // n + 2):
         both_drawn = here[:, step:] & here[:, :-step]
         shares.append(share_together(z[:, step:], z[:, :-step], both_drawn))
     return np.concatenate(shares)

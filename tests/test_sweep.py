@@ -19,7 +19,7 @@ BLOBS = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)[0]
 THREE = datasets.blobs([[0, 0], [10, 0], [5, 9]], n=200)[0]
 
 
-def test_one_pass_scores_every_k_as_scikit_learn_does():
+def test_every_k_is_scored_as_scikit_learn_does():
     result = sweep_k(THREE, range(1, 7))
     assert (result.silhouette_k, result.elbow_k, result.at_edge) == (3, 3, False)
     assert result.table.loc[1, ["separation", "silhouette", "calinski_harabasz"]].isna().all()

@@ -12,6 +12,7 @@ from .paths import path_sums, spanning_tree
 
 TILE = 512  # rows along each side
 MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, to save work
+SORTING_PAYS = 200  # rows a cluster, above which Manhattan sums are faster by sorting than by pairs
 THREADS_PAY = 4e6  # pairs
 # From rows, columns and the places where a row meets itself, to the distances.
 Tile = Callable[[slice | np.ndarray, slice, tuple], np.ndarray]
@@ -57,6 +58,22 @@ def _tiles(X: np.ndarray, order: np.ndarray, metric: Metric) -> Tile:
     return tile
 
 
+def _manhattan_sums(X: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Manhattan distances add up by column, and in a sorted column a running total replaces the pairs."""
+    clusters = [np.flatnonzero(codes == k) for k in range(codes.max() + 1)]
+    sums = np.zeros((len(clusters), len(rows)))
+    for column in X.T:
+        order = column[rows].argsort()
+        x = column[rows[order]]
+        for total, members in zip(sums, clusters, strict=True):
+            own = np.sort(column[members])
+            middle, below = own[len(own) // 2], own.searchsorted(x)
+            running = np.append(0, np.cumsum(own - middle))  # from the middle, to keep the digits
+            above_less_below = running[-1] - 2 * running[below]
+            total[order] += above_less_below + (x - middle) * (2 * below - len(own))
+    return sums
+
+
 def distance_sums(
     X: np.ndarray, metric: Metric, codes: np.ndarray, scored: np.ndarray, n_jobs: int | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -70,6 +87,9 @@ def distance_sums(
     order = order[codes[order] >= 0]
     n, k = len(order), codes.max() + 1
     wanted = np.flatnonzero(scored[order])
+    if metric == "cityblock" and SORTING_PAYS * k < len(wanted) and len(wanted) * k <= MAX_HELD:
+        yield order[wanted], _manhattan_sums(X, codes, order[wanted])
+        return
     mirror = len(wanted) == n and n * k <= MAX_HELD  # d(i, j) = d(j, i): visit the upper triangle only
     tile = _tiles(X, order, metric)
     blocks = [slice(start, start + TILE) for start in range(0, n, TILE)]

@@ -46,7 +46,7 @@ def test_a_sample_is_scored_against_all_rows():
     assert_allclose(widths[scored], brute_force(X, labels)[scored])
 
 
-def test_one_tree_serves_a_sweep():
+def test_a_sweep_takes_the_path_distance():
     X, _ = cl.datasets.moons()
     sweep = cl.sweep_k(X, [2, 3, 5], metric="path")
     assert_allclose(sweep.table["silhouette"], [brute_force(X, z).mean() for z in sweep.labels.values()])
