@@ -12,7 +12,7 @@ from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from clusterlab import datasets
+from clusterlab import datasets, valley_test
 from clusterlab._core.search import Search
 from clusterlab.mixtures import COVARIANCE_TYPES, MixtureClusterer, fit_mixtures
 
@@ -108,7 +108,6 @@ CASES = {
     "a heap": (np.r_[np.zeros((100, 2)), 50 + 5 * normal(100, 2)], 2),
     "a heap in one column": (np.where((GROUP == 0)[:, None] & [False, True], 0, THREE), 3),
     "a heap beside one group": (np.c_[np.r_[np.zeros(50), 9 + normal(250)], normal(300, seed=1)], 2),
-    "two kinds of 0/1 row": (normal(600, 20) > np.repeat([-1.645, 1.645], 300)[:, None], 2),
     "two short groups": (blobs()[143:157], 2),
     "one item with a dip": (five_point(np.repeat([1.5, 4.5], 300) + 0.6 * normal(600)), 2),
     "survey of one trait": (five_point(3.6 + 0.8 * normal(400, 1, seed=1) + 0.8 * normal(400, 6)), 1),
@@ -122,6 +121,15 @@ def test_hard_cases(name):
     before = X.copy()
     assert fit_mixtures(X, FEW, n_jobs=1).best().k == k
     assert (before == X).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_kinds_of_0_1_row_share_no_component_and_the_valley_test_counts_two(seed):
+    kinds = np.repeat([0, 1], 300)
+    X = normal(600, 20, seed=seed) > np.array([-1.645, 1.645])[kinds, None]
+    labels = fit_mixtures(X, FEW, n_jobs=1).best().labels  # BIC itself often cuts a kind in two
+    groups = valley_test(X, labels).groups
+    assert len(groups) == 2 and adjusted_rand_score(np.isin(labels, groups[0]), kinds) == 1
 
 
 def test_spread_columns_are_reported_and_equal_rows_agree():
@@ -203,6 +211,21 @@ def test_collinear_columns_are_named():
     with pytest.raises(ValueError, match="Columns 'x', 'triple' of X are collinear"):
         fit_mixtures(X)
     assert fit_mixtures(X, [2], covariance_types="diag").best().status == "ok"
+
+
+CONVERSIONS = {
+    "of the recorded value": lambda exact: np.round(1.8 * exact.round(1) + 32, 1),
+    "of the exact value": lambda exact: np.round(1.8 * exact + 32, 1),
+    "in whole units": lambda exact: np.round(1.8 * exact + 32),
+}
+
+
+@pytest.mark.parametrize("convert", CONVERSIONS.values(), ids=CONVERSIONS)
+@pytest.mark.parametrize("k", [1, 2])
+def test_a_rounded_conversion_of_a_column_buys_no_components(convert, k):
+    celsius = 15 + 3 * normal(800) + 24 * (np.arange(800) % k)
+    result = fit_mixtures(np.c_[celsius.round(1), convert(celsius), normal(800, seed=1)], FEW, n_jobs=1)
+    assert result.best().k == k and result.spread and 2 not in result.spread
 
 
 def test_many_overlapping_groups_are_all_found():

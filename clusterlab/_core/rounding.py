@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from .columns import last_digits
+from .columns import FLAT, last_digits
 
 COARSE = 0.1  # tied share of a column's pairs of rows: a five-point scale is above it, and iris below
 USUAL_GAP = 0.4  # the quantile of the gaps that is taken for the step: below the median, as some are empty
@@ -17,7 +17,8 @@ HEAP_HEIGHT = 8  # and this many times the rows of each value beside it (iris ha
 HEAP_WIDTH = 0.05  # of the column's standard deviation
 HEAP_REACH = 0.2  # likewise; rows this close to a heap's bounding box are near it
 CROWDED = 20  # columns; with more, no row is near another
-RIDGE = 0.01  # added to the correlations' diagonal, so that a repeated column leaves them an inverse
+RIDGE = 0.01  # added to the correlations when dealing, so that a repeated column is not followed blindly
+NARROW = 0.4  # steps; a column that varies less, given the others, is mostly rounding error, whose sd is 0.29
 SWEEPS = 2  # of dealing, so that each column is dealt against columns that have been dealt
 
 
@@ -68,21 +69,25 @@ def _quantile(u: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.clip(side * ndtri(share), low, high)
 
 
+def _precision(X: np.ndarray, ridge: float) -> np.ndarray:
+    """The inverse of the correlations. Its diagonal is 1 / the share of variance that the others leave."""
+    return np.linalg.inv(np.corrcoef(X.T) + ridge * np.eye(X.shape[1]))
+
+
 def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np.random.Generator) -> None:
     """Deal each value's stand-ins among its rows again, in the order that the other columns predict.
 
     Dealt blindly, they bend the relation between columns, and BIC cuts a survey of one trait into groups.
     """
-    n, d = spread.shape
     Z = (spread - spread.mean(axis=0)) / spread.std(axis=0)
-    precision = np.linalg.inv(Z.T @ Z / n + RIDGE * np.eye(d))
+    precision = _precision(Z, RIDGE)
     for j in columns:
         expected = Z[:, j] - Z @ precision[j] / precision[j, j]
         error = precision[j, j] ** -0.5
         points, ordered = np.sort(Z[:, j]), np.sort(recorded[:, j])
         low = points[ordered.searchsorted(recorded[:, j])]
         high = points[ordered.searchsorted(recorded[:, j], side="right") - 1]
-        draws = _quantile(rng.random(size=(n,)), (low - expected) / error, (high - expected) / error)
+        draws = _quantile(rng.random(len(Z)), (low - expected) / error, (high - expected) / error)
         order = (expected + error * draws).argsort()
         spread[order, j], Z[order, j] = np.sort(spread[:, j]), points
 
@@ -104,8 +109,8 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     """The values to fit, each finely rounded column's step, and the width over which ties were spread."""
     n, d = X.shape
     ordered = np.sort(X, axis=0)
-    noise = last_digits(X)
-    is_new = np.diff(ordered, axis=0, prepend=-np.inf) > noise
+    gaps, noise = np.diff(ordered, axis=0, prepend=-np.inf), last_digits(X)
+    is_new = gaps > noise
     result, recorded = X.copy(order="F"), X.copy(order="F")
     steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)
     run = int(np.clip(COARSE * n, 1, HEAP_ROWS - 1))  # a coarse column or a heap has a longer run of ties
@@ -127,7 +132,15 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
         for heap in _heaps(X, cells, counts):
             widths[j] = max(HEAP_WIDTH * X[:, j].std(), steps[j] / 2)
             result[heap, j] += rng.normal(0, widths[j], heap.sum())
-    if coarse.any() and 1 < d < n / 2:  # with more columns, their relations are too uncertain to use
+    if not 1 < d < n / 2:  # with more columns, their relations are too uncertain to use
+        return result, steps, widths
+    # A column that others fix to within its rounding, as Celsius does Fahrenheit, is coarse given them.
+    finest = gaps.min(axis=0, where=is_new, initial=np.inf)
+    free = result.std(axis=0) / np.sqrt(_precision(result, FLAT**2).diagonal())  # sd, given the others
+    for j in np.flatnonzero(~coarse & (n_values < n) & (free < NARROW * finest)):
+        widths[j] = finest[j] / 2
+        result[:, j] += rng.normal(0, widths[j], n)
+    if coarse.any():
         for _ in range(SWEEPS):
             _deal(result, recorded, np.flatnonzero(coarse), rng)
     return result, steps, widths

@@ -57,7 +57,8 @@ class Search:
         self.recorded = table.values[counted]
         _check_columns(self.recorded, table.columns, kinds)
         rng = np.random.default_rng(seed)
-        values, self.steps, widths = unround(self.recorded, rng)
+        # A stream of its own, or data simulated with this same seed would get its own noise added again.
+        values, self.steps, widths = unround(self.recorded, rng.spawn(1)[0])
         self.spread = {table.columns[j]: float(widths[j]) for j in np.flatnonzero(widths)}
         self.centre, self.sd = values.mean(axis=0), values.std(axis=0)
         self.centred = values - self.centre
