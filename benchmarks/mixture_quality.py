@@ -57,8 +57,6 @@ DATA = {
         "chorSub": "cluster::chorSub[, 1:5]",
         "Baudry": "{data(Baudry_etal_2010_JCGS_examples); ex4.1}",
         "judges": "USJudgeRatings[1:3]",
-    },
-    "held out": {
         "birthwt": "MASS::birthwt[c('age', 'lwt', 'bwt')]",
         "survey": "MASS::survey[c('Wr.Hnd', 'Pulse', 'Height')]",
         "Melanoma": "MASS::Melanoma[c('time', 'age', 'thickness')]",
@@ -74,6 +72,23 @@ DATA = {
         "votes": "cluster::votes.repub[, 27:31]",
         "ChickWeight": "ChickWeight[1:2]",
         "mdeaths": "cbind(mdeaths, fdeaths)",
+    },
+    "held out": {
+        "chevron": "{data(chevron); chevron[2:3]}",
+        "plantTraits": "cbind(log(cluster::plantTraits[1]), cluster::plantTraits[2])",
+        "beav1": "MASS::beav1[c('time', 'temp')]",
+        "beav2": "MASS::beav2[c('time', 'temp')]",
+        "GAGurine": "MASS::GAGurine",
+        "gilgais": "MASS::gilgais[1:6]",
+        "npr1": "MASS::npr1[c('x', 'y', 'perm')]",
+        "VA": "MASS::VA[c('stime', 'age', 'diag.time')]",
+        "wtloss": "MASS::wtloss",
+        "Insurance": "log1p(MASS::Insurance[c('Holders', 'Claims')])",
+        "randu": "randu",
+        "volcano": "volcano[, c(10, 25, 40, 55)]",
+        "Aids2": "MASS::Aids2[1:1500, c('diag', 'age')]",
+        "Sitka": "MASS::Sitka89['size']",
+        "Nile": "as.numeric(Nile)",
     },
 }
 MCLUST = """

@@ -96,6 +96,28 @@ def test_the_api_reference_has_every_parameter_and_what_is_returned(function):
         assert f".{result.__name__}()" in (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("lesson", "module", "formula"),
+    [
+        ("01", "centroids.py", "mean_squared_distance"),
+        ("03", "silhouettes.py", "width"),
+        ("04", "sweep.py", "elbow"),
+        ("06", "mixtures.py", "bic"),
+        ("07", "certainty.py", "normalized_entropy"),
+        ("08", "consensus.py", "share_together"),
+        ("08", "resampling.py", "jaccard_index"),
+        ("11", "references.py", "monte_carlo_p"),
+        ("11", "valleys/windows.py", "dip_p_value"),
+    ],
+)
+def test_a_module_opens_with_the_formula_that_it_calls_and_its_lesson_names(lesson, module, formula):
+    tree = ast.parse((ROOT / "clusterlab" / module).read_text(encoding="utf-8"))
+    first = next(node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    calls = {ast.unparse(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    assert first.name == formula and formula in calls
+    assert re.search(rf"[`.]{formula}(\?\?)?`", lessons([lesson])[0].read_text(encoding="utf-8"))
+
+
 def test_the_readme_lists_every_lesson():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert re.findall(r"\(notebooks/(\w+\.ipynb)\)", readme) == [path.name for path in lessons()]
