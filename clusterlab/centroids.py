@@ -56,8 +56,9 @@ def cohesion(X: Any, labels: Any) -> pd.Series:
     groups = pd.Series(clusters.codes).groupby(clusters.codes).indices
     members = [table.values[groups[k]] for k in range(len(clusters.names))]
     # Measuring from one of the cluster's own rows keeps the digits of a tight, far-away cluster.
-    result = pd.Series([mean_squared_distance(rows - rows[0]) for rows in members], clusters.names)
-    result.name, result.attrs["n_unassigned"] = "cohesion", len(groups.get(-1, []))
+    values = [mean_squared_distance(rows - rows[0]) for rows in members]
+    result = pd.Series(values, clusters.names, name="cohesion")
+    result.attrs["n_unassigned"] = len(groups.get(-1, []))
     return result
 
 
@@ -130,7 +131,8 @@ def sums_of_squares(X: Any, labels: Any) -> SumsOfSquares:
     n, k = int(sizes.sum()), len(sizes)
     centroids, residuals = centre(table.values, clusters.codes)
     within = float((residuals**2).sum())
-    centroids -= centroids[0].copy()
-    between = float(sizes @ ((centroids - sizes @ centroids / n) ** 2).sum(axis=1))
+    centroids = centroids - centroids[0]  # keeps the digits of far-away data
+    grand_mean = sizes @ centroids / n
+    between = float(sizes @ ((centroids - grand_mean) ** 2).sum(axis=1))
     ratio = calinski_harabasz(within, between, n, k)
     return SumsOfSquares(within + between, within, between, ratio, len(table.index) - n)

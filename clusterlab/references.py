@@ -183,8 +183,8 @@ class Gap:
     def k(self) -> int:
         """The smallest K whose gap is within one standard error of the next K's, or above it."""
         table = self.table.dropna()
-        enough = table["gap"] >= (table["gap"] - table["se"]).shift(-1, fill_value=-np.inf)
-        return int(enough.idxmax())
+        next_lower_end = (table["gap"] - table["se"]).shift(-1, fill_value=-np.inf)
+        return int(table.index[table["gap"] >= next_lower_end][0])
 
     @property
     def peak_k(self) -> int:

@@ -160,7 +160,8 @@ def _overlaps(labels: np.ndarray, z: np.ndarray, present: np.ndarray) -> tuple[n
     """The assigned rows that are present; for each, how many share both its clusters, and its own."""
     rows = np.flatnonzero(present & (labels >= 0))
     own, found = labels[rows], z[rows]
-    cell = pd.factorize(own * (int(z.max()) + 2) + found)[0]  # of the contingency table
+    n_found = int(z.max()) + 2  # the refit's clusters, and its noise
+    cell = pd.factorize(own * n_found + found)[0]  # of the contingency table
     shared = np.where(found >= 0, np.bincount(cell)[cell], 0)
     return rows, shared, np.bincount(own)[own]
 
@@ -179,7 +180,8 @@ def _jaccard(labels: np.ndarray, labelings: np.ndarray, drawn: np.ndarray) -> np
     best = np.full((len(labelings), labels.max() + 1), np.nan)  # stays so if a fit drew none of a cluster
     for match, z, here in zip(best, labelings, drawn, strict=True):
         rows, shared, size = _overlaps(labels, z, here)
-        other_size = np.bincount(z[here] + 1)[z[rows] + 1]
+        found = z + 1  # noise becomes 0, so that it can be counted
+        other_size = np.bincount(found[here])[found[rows]]
         np.fmax.at(match, labels[rows], jaccard_index(shared, size, other_size))
     return pd.DataFrame(best).mean().to_numpy()
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._core.checks import Labels, Seed, as_clustering, as_count, as_seed
+from ._core.checks import Labels, Seed, as_clustering, as_count, as_distances, as_seed
 from ._core.distances import distance_sums
-from ._core.metrics import Metric, as_points, geometry, metric_name
+from ._core.metrics import Metric, geometry, metric_name
 
 
 def width(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -113,14 +113,15 @@ def silhouette(
     >>> result
     Silhouette: mean 0.517 (euclidean distance; 3 rows in 2 clusters)
     """
-    table, clusters = as_clustering(as_points(X, metric), labels, needs=2)
+    name = metric_name(metric)
+    table, clusters = as_clustering(as_distances(X) if metric == "precomputed" else X, labels, needs=2)
     codes = clusters.codes
-    assigned = np.flatnonzero(codes >= 0)
-    n, sizes = len(assigned), np.bincount(codes[assigned])
-    most = n if sample_size is None else as_count(sample_size, "sample_size", least=2)
-    scored = np.zeros(len(codes), dtype=bool)
-    rng = np.random.default_rng(as_seed(random_state))
-    scored[rng.choice(assigned, min(most, n), replace=False)] = True
+    scored = codes >= 0
+    n, sizes = int(scored.sum()), np.bincount(codes[scored])
+    if sample_size is not None and as_count(sample_size, "sample_size", least=2) < n:
+        rng = np.random.default_rng(as_seed(random_state))
+        chosen = rng.choice(np.flatnonzero(scored), sample_size, replace=False)
+        scored = np.isin(np.arange(len(codes)), chosen)
 
     a, b = np.full((2, len(codes)), np.nan)
     nearest = np.full(len(codes), -1)
@@ -139,7 +140,7 @@ def silhouette(
         neighbor=neighbor,
         mean=mean,
         standard_error=error,
-        metric=metric_name(metric),
+        metric=name,
         n_scored=len(sample),
         n_unassigned=len(s) - n,
         clusters=clusters,

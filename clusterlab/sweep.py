@@ -83,7 +83,7 @@ class Sweep:
         if best is None:
             text += "no fit has a silhouette"
         else:
-            text += f"highest silhouette ({self.metric}) at {name} = {_listed([best])}"
+            text += f"highest silhouette ({self.metric}) at {name} = {best:g}"
             if self.at_edge:
                 text += " (the edge of the range)"
             labels = self.labels[best]
@@ -103,7 +103,7 @@ def _listed(values: list[Any]) -> str:
     words = [f"{value:g}" for value in values]
     if len(values) > 2 and (np.diff(values) == 1).all():
         return f"{words[0]} to {words[-1]}"
-    return in_prose(words, most=30)
+    return in_prose(words, most=len(words))
 
 
 def kmeans_labels(X: np.ndarray, k: int, seed: int) -> np.ndarray:
@@ -155,8 +155,8 @@ def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
     )
 
 
-def _scores(table: Table, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> dict[str, Any]:
-    """One row of a sweep. A distance matrix has no centroids."""
+def _scores(table: Table, labels: np.ndarray, metric: Metric, strict: bool, n_jobs: int | None) -> dict:
+    """One row of a sweep. Distances have no centroids. Unless ``strict``, a silhouette's error is a note."""
     clusters, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
     row = {"clusters": clusters, "noise": noise}
     notes = [f"{noise} rows unassigned"] if noise else []
@@ -170,7 +170,7 @@ def _scores(table: Table, labels: np.ndarray, metric: Metric, n_jobs: int | None
         try:
             row["silhouette"] = silhouette(table, labels, metric=metric, n_jobs=n_jobs).mean
         except ValueError as error:
-            if metric != "mahalanobis":  # the one distance that can be undefined at one K and not at another
+            if strict:
                 raise
             notes.append(str(error))
     return row | {"status": "; ".join(notes) or "ok"}
@@ -241,6 +241,8 @@ def sweep_k(
             return np.zeros(len(X.index), dtype=int)
         return numbered(own_fit(models[k], X, seed), estimator)
 
+    # Where every fit has the same distances, one that is undefined is so for all, and is refused.
+    strict = on_clusterer and metric != "mahalanobis"
     labels, rows = {}, []
     fits = list(run_all(partial(attempt, fit), ks, "Fits", n_jobs))
     for k, found in zip(ks, fits, strict=True):
@@ -249,7 +251,7 @@ def sweep_k(
         else:
             labels[k] = found
             space = X if on_clusterer else features(models[k], X, seed)
-            rows.append(_scores(space, found, metric, n_jobs))
+            rows.append(_scores(space, found, metric, strict, n_jobs))
     table = pd.DataFrame(rows, ks, ["clusters", "noise", *SCORES])
     failed = table["status"].drop(labels)
     if not labels or (sets_k and set(labels) == {1} and failed.index.min() <= most):

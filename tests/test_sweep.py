@@ -45,6 +45,12 @@ def test_a_distance_that_fails_at_one_k_leaves_a_note_and_one_that_cannot_suit_i
         sweep_k(THREE, [2, 3], metric="jaccard")
 
 
+def test_a_distance_that_one_swept_space_does_not_suit_leaves_a_note():
+    X, pipeline = np.random.default_rng(0).normal(size=(60, 4)), make_pipeline(PCA(), KMeans(3))
+    table = sweep_k(X, [1, 3], estimator=pipeline, k_param="pca__n_components", metric="correlation").table
+    assert "undefined" in table["status"][1] and table["status"][3] == "ok"
+
+
 def test_each_fit_is_scaled_by_the_rows_that_it_assigns():
     result = sweep_k(THREE, [0.5, 1], estimator=DBSCAN(), k_param="eps", metric="seuclidean")
     expected = [silhouette(THREE, z, metric="seuclidean").mean for z in result.labels.values()]

@@ -220,7 +220,7 @@ def as_settings(ks: Any) -> list[Any]:
     """Candidate values of a parameter, sorted and without repeats."""
     found = list(ks) if isinstance(ks, Iterable) else []
     if not found or not all(isinstance(value, Real) for value in found):
-        raise ValueError(f"ks must list the numbers to try, like range(1, 10), not {ks!r}.")
+        raise ValueError(f"ks must list the numbers to try, like range(1, 10) or [0.5, 2], not {ks!r}.")
     return sorted(set(found))
 
 

@@ -15,7 +15,7 @@ MAX_HELD = 10_000_000  # row-by-cluster sums (80 MB) that we will hold at once, 
 SORTING_PAYS = 200  # rows a cluster, above which Manhattan sums are faster by sorting than by pairs
 THREADS_PAY = 4e6  # pairs
 # From rows, columns and the places where a row meets itself, to the distances.
-Tile = Callable[[slice | np.ndarray, slice, tuple], np.ndarray]
+Tile = Callable[[np.ndarray, slice, tuple], np.ndarray]
 
 
 def _euclidean_tiles(X: np.ndarray, root: bool) -> Tile:
@@ -26,12 +26,12 @@ def _euclidean_tiles(X: np.ndarray, root: bool) -> Tile:
     right = np.column_stack([-2 * centred, np.ones(len(X)), norms])
     trusted = 1e-6 * norms  # below this, subtraction has cancelled more than six of the sixteen digits
 
-    def tile(rows: slice | np.ndarray, columns: slice, own: tuple) -> np.ndarray:
+    def tile(rows: np.ndarray, columns: slice, own: tuple) -> np.ndarray:
         squares = left[rows] @ right[columns].T
         squares[own] = np.inf
         if squares.min() <= trusted[rows].max():
             lost = np.flatnonzero(squares.min(axis=1) <= trusted[rows])
-            squares[lost] = cdist(X[rows][lost], X[columns], "sqeuclidean")
+            squares[lost] = cdist(X[rows[lost]], X[columns], "sqeuclidean")
         squares[own] = 0
         return np.sqrt(squares, out=squares) if root else squares
 
@@ -43,7 +43,7 @@ def _tiles(X: np.ndarray, order: np.ndarray, metric: Metric) -> Tile:
     if metric in ("euclidean", "sqeuclidean"):
         return _euclidean_tiles(X[order], root=metric == "euclidean")
 
-    def tile(rows: slice | np.ndarray, columns: slice, own: tuple) -> np.ndarray:
+    def tile(rows: np.ndarray, columns: slice, own: tuple) -> np.ndarray:
         if metric == "precomputed":
             distances = X[np.ix_(order[rows], order[columns])].clip(0)
         elif isinstance(metric, ScikitDistance):
@@ -101,13 +101,12 @@ def distance_sums(
     def strip(i: int) -> tuple[np.ndarray, np.ndarray]:
         """The sums of the i-th block of wanted rows, and what it adds to those of later rows."""
         position = wanted[blocks[i]]
-        rows = blocks[i] if mirror else position
         home, place = np.divmod(position, TILE)
         sums = np.zeros((k, len(position)))
         mirrored = np.zeros((len(present[i]), n if mirror else 0))
         for j in range(i if mirror else 0, len(blocks)):
             own = np.flatnonzero(home == j)
-            distances = tile(rows, blocks[j], (own, place[own]))
+            distances = tile(position, blocks[j], (own, place[own]))
             sums[present[j]] += members[j].astype(float) @ distances.T
             if mirror and j > i:
                 mirrored[:, blocks[j]] = members[i].astype(float) @ distances

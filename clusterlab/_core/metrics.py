@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import DistanceMetric
 
 from .centres import centre
-from .checks import Table, as_distances, as_table, check_option
+from .checks import Table, check_option
 from .columns import collinear_columns, constant_columns
 from .text import some
 
@@ -50,12 +50,6 @@ def from_scikit_learn(metric: Any, p: float | None, params: dict[str, Any]) -> M
         if params in ({"p": 1}, {"p": 2}):
             return "manhattan" if params["p"] == 1 else "euclidean"
     return metric if metric in METRICS and not params else ScikitDistance(metric, params)
-
-
-def as_points(X: Any, metric: Metric) -> Table:
-    """Check X as what this metric reads: distances or measurements."""
-    metric_name(metric)
-    return as_distances(X) if metric == "precomputed" else as_table(X)
 
 
 def metric_name(metric: Metric) -> str:

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from .._core.checks import as_labels, as_table, sample_rows
 from ..resampling import Stability
 from ..silhouettes import Silhouette
-from .style import GREY, INK, MOST_TICKS, SLATE, TOGETHER, axes, color, name_clusters, plain, styled
+from .style import GREY, INK, SLATE, TOGETHER, axes, color, name_clusters, plain, styled
 
 HEAT_MAP_ROWS = 600  # about as many as the picture has pixels
 
@@ -165,8 +165,8 @@ def jaccard(result: Stability, *, ax: Axes | None = None) -> Axes:
     """
     ax, scores = axes(ax), result.jaccard
     bars = ax.barh(range(len(scores)), scores, color=[color(code) for code in range(len(scores))], height=0.7)
-    name_clusters(ax, range(len(scores)), scores.index)
-    ax.bar_label(bars, fmt="%.2f", padding=3, visible=len(scores) <= MOST_TICKS)
+    roomy = name_clusters(ax, range(len(scores)), scores.index)
+    ax.bar_label(bars, fmt="%.2f", padding=3, visible=roomy)
     ax.set(xlim=(0, 1.12), xticks=np.linspace(0, 1, 6), ylim=(len(scores) - 0.4, -0.6))
     ax.set_xlabel(f"Jaccard ({result.resampling}), PAC {result.pac:.2f}")
     return ax

@@ -29,7 +29,7 @@ COLORS = [
     "#44AA99",
 ]
 MARKERS = "os^DvP<X>h"
-MOST_TICKS = 12  # more names than this overlap in a small panel
+LINE = 0.17  # inches of height that a name needs
 INK, SLATE, GREY, ALERT = "#222222", "#6B7680", "#999999", "#C1272D"
 DOUBT = LinearSegmentedColormap.from_list("doubt", ["#B9C3CD", "#F2B134", ALERT, "#3B0A1E"])
 TOGETHER = LinearSegmentedColormap.from_list("together", ["#F7F9FB", "#7FA6C4", "#0B2540"]).with_extremes(
@@ -99,11 +99,15 @@ def short(name: Any, width: int = 12) -> str:
     return plain(textwrap.fill(text, width))
 
 
-def name_clusters(ax: Axes, places: Sequence[float], names: Sequence[Any]) -> None:
-    """Name the clusters on the vertical axis; if they are many, every second or third one."""
-    step = ceil(len(names) / MOST_TICKS)
-    ax.set_yticks(places[::step], map(short, names[::step]))
+def name_clusters(ax: Axes, places: Sequence[float], names: Sequence[Any]) -> bool:
+    """Name the clusters on the vertical axis, and say whether there was room for them all."""
+    step = ceil(len(names) * LINE * ax.figure.dpi / ax.bbox.height)
+    texts = [short(name) for name in names]
+    if len(set(texts)) < len(texts):  # shortening has cut out what tells them apart
+        texts = [plain(name) for name in names]
+    ax.set_yticks(places[::step], texts[::step])
     ax.set_ylabel("cluster")
+    return step == 1
 
 
 def add_legend(ax: Axes, handles: list[Any], names: list[str], **options: Any) -> None:

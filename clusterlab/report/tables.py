@@ -54,10 +54,10 @@ def by_row(found: Clustering, evidence: Evidence) -> pd.DataFrame:
 def by_cluster(rows: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
     """A line for each cluster."""
     members = rows.assign(doubtful=rows["doubt"] != "").groupby("cluster")
-    clusters = pd.DataFrame({"size": members.size(), "group": evidence.groups}, evidence.groups.index)
-    clusters = clusters.join(members[["entropy", "silhouette"]].mean())
-    clusters["jaccard"] = evidence.stability.jaccard if evidence.stability else np.nan
-    return clusters.join(members["doubtful"].sum())
+    columns = {"size": members.size(), "group": evidence.groups, **members[["entropy", "silhouette"]].mean()}
+    columns["jaccard"] = evidence.stability.jaccard if evidence.stability else np.nan
+    columns["doubtful"] = members["doubtful"].sum()
+    return pd.DataFrame(columns, evidence.groups.index)
 
 
 def overall(found: Clustering, evidence: Evidence) -> dict[str, float]:

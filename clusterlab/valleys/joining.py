@@ -56,9 +56,10 @@ class Borders:
     def path_look(self, a: Clusters, b: Clusters) -> Look:
         """The clearest look along a path from any of the clusters a to any of b."""
         for look in self.path_looks:
-            for one, other in ((look.a, look.b), (look.b, look.a)):
-                if not set(a).isdisjoint(one) and not set(b).isdisjoint(other):
-                    return look if one is look.a else look.reversed()
+            if set(a) & set(look.a) and set(b) & set(look.b):
+                return look
+            if set(a) & set(look.b) and set(b) & set(look.a):
+                return look.reversed()
         return Look("path", a, b)
 
     def adjusted(self, look: Look, valleys: int) -> float:

@@ -86,7 +86,8 @@ class PathLooks:
             offsets = points - (start + end) / 2
             order = np.einsum("ij,ij->i", offsets, offsets).argsort()
             nearest = pd.unique(z[order])
-            sides = [nearest[np.isin(nearest, present[rows[centres]])] for rows in (left, right)]
+            on_left, on_right = present[left[centres]], present[right[centres]]
+            sides = [nearest[np.isin(nearest, side)] for side in (on_left, on_right)]
 
             in_left, in_right = members[:, left].sum(axis=1), members[:, right].sum(axis=1)
             a = tuple(present[left[centres] & (in_right <= STRAYS * in_left)].tolist())

@@ -43,8 +43,9 @@ class StraightLooks:
 
     def neighbors(self) -> list[tuple[int, int]]:
         """The pairs with no third centroid nearer than they are to the point halfway between them."""
-        near = (self.squares[:, None] + self.squares[None]).min(axis=2) >= self.squares
-        return [(a, b) for a, b in np.argwhere(np.triu(near, 1)).tolist()]
+        # By Pythagoras, c is nearer to that point when ac^2 + cb^2 < ab^2.
+        via_third = (self.squares[:, None] + self.squares[None]).min(axis=2)
+        return [(a, b) for a, b in np.argwhere(np.triu(via_third >= self.squares, 1)).tolist()]
 
     def between(self, a: Clusters, b: Clusters) -> Look:
         """Count the rows, of any cluster or none, in the corridor from the clusters ``a`` to those ``b``."""
@@ -76,7 +77,9 @@ class StraightLooks:
         rows, others = rows - halfway, centroids[side < 0] - halfway
         # Walls parallel to the line keep other clusters out, and cut all three windows alike.
         aside = others - np.outer(others @ line, line)
-        walls = np.maximum((others**2).sum(axis=1) - length**2 / 4, (aside**2).sum(axis=1)) / 2
+        as_near_as_the_ends = ((others**2).sum(axis=1) - length**2 / 4) / 2
+        halfway_to_other = (aside**2).sum(axis=1) / 2
+        walls = np.maximum(as_near_as_the_ends, halfway_to_other)  # limits on a row's product with `aside`
         inside = (rows @ aside.T <= walls + 1e-9).all(axis=1)
         along = rows[inside] @ line
         return along, rows[inside] - np.outer(along, line), sides[codes[inside]]

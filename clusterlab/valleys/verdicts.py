@@ -93,10 +93,11 @@ def _test(X: np.ndarray, codes: np.ndarray, k: int, seed: int) -> tuple[list[int
         on_a_scale = (abs(shares[a] - shares[b]) < 1 / 2).all()
         if (a, b) in parted:
             verdict = "valley"
-        elif p < LEVEL:
+        elif on_a_scale and group[a] == group[b] and borders.continuous(a, b, group[a]):
+            may_hide_a_gap = not parted and borders.gap_inside
+            verdict = "undecided" if may_hide_a_gap else "continuous"
+        if verdict != "valley" and p < LEVEL:
             p = 1.0  # a dip that one can walk round parts nothing
-        if on_a_scale and group[a] == group[b] and borders.continuous(a, b, group[a]):
-            verdict = "continuous" if parted or not borders.gap_inside else "undecided"
         looks[a, b] = replace(look, p=p, verdict=verdict)
     return [members[0] for members in group], looks
 
@@ -172,8 +173,9 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
     n_unassigned = int((~assigned).sum())
     centroids = centre(X, clusters.codes)[0]
     small = np.bincount(clusters.codes[used & assigned], minlength=len(names)) < FEWEST_ROWS
-    given = np.lexsort((*centroids.T[::-1], small))
-    codes = np.where(assigned, given.argsort()[clusters.codes], -1)
+    given = np.lexsort((*centroids.T[::-1], small))  # from our numbers to the user's
+    ours = given.argsort()  # and back
+    codes = np.where(assigned, ours[clusters.codes], -1)
     k = int((~small).sum())
     with one_thread():
         group, looks = _test(X[used], codes[used], k, as_seed(random_state))
@@ -193,7 +195,7 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
         if given[a] > given[b]:
             a, b, look = b, a, look.reversed()
         named[names[given[a]], names[given[b]]] = look
-    group_of = np.array(group)[given.argsort()]
+    group_of = np.array(group)[ours]
     pairs, untested = _pairs(named), clusters.names[small].tolist()
     groups = [clusters.names[group_of == g].tolist() for g in pd.unique(group_of)]
     profiles = {pair: look.profile for pair, look in named.items()}

@@ -147,3 +147,16 @@ def test_plots_leave_the_user_s_settings_alone():
     before = dict(plt.rcParams)
     plots.clusters(X[:, 0])
     assert dict(plt.rcParams) == before
+
+
+@pytest.mark.parametrize(("height", "named"), [(4.4, 15), (2.5, 8)])
+def test_clusters_are_named_as_far_as_there_is_room(height, named):
+    X, labels = cl.datasets.blobs(range(0, 150, 10), n=4)
+    ax = plots.silhouette(cl.silhouette(X, labels), ax=plots.panels(1, "", height=height))
+    assert len(ax.get_yticklabels()) == named
+
+
+def test_long_names_are_not_shortened_into_one():
+    names = [f"Customers in the {region} with a high income" for region in ("north", "south")]
+    ax = plots.silhouette(cl.silhouette([0, 1, 10, 11], np.repeat(names, 2)))
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == names
