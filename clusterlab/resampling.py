@@ -160,6 +160,7 @@ def _overlaps(labels: np.ndarray, z: np.ndarray, present: np.ndarray) -> tuple[n
     """The assigned rows that are present; for each, how many share both its clusters, and its own."""
     rows = np.flatnonzero(present & (labels >= 0))
     own, found = labels[rows], z[rows]
+    # contingency_matrix would do, but on small tables its checks take longer than the count.
     n_found = int(z.max()) + 2  # the refit's clusters, and its noise
     cell = pd.factorize(own * n_found + found)[0]  # of the contingency table
     shared = np.where(found >= 0, np.bincount(cell)[cell], 0)

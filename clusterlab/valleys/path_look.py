@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import pdtr
 from sklearn.utils.extmath import randomized_svd
 
+from .._core.checks import sample_rows
 from .._core.paths import Tree, path_sums, spanning_tree
 from .windows import STRAYS, Clusters, Look, count, profile
 
@@ -59,7 +60,7 @@ class PathLooks:
     """Spanning trees of the rows, made once for a look between any clusters."""
 
     def __init__(self, X: np.ndarray, rng: np.random.Generator) -> None:
-        self.sample = rng.permutation(len(X))[:MOST_ROWS]
+        self.sample = sample_rows(len(X), MOST_ROWS, rng)
         self.X = X[self.sample]
         if X.shape[1] > MOST_COLUMNS:
             self.X = self.X @ randomized_svd(self.X - self.X.mean(axis=0), MOST_COLUMNS, random_state=0)[2].T
