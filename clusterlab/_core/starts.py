@@ -4,16 +4,48 @@ On real tables no one kind finds the best fit much more often than another, so i
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
 AXES = 10  # principal axes in the whitened view; later ones are mostly noise
+PIECES = 22  # Ward's groups, which are then merged by likelihood
 
 
 def _slices(values: np.ndarray, k: int) -> np.ndarray:
     """k groups of equal size, in order of value."""
     return values.argsort().argsort() * k // len(values)
+
+
+def _merge_by_likelihood(points: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
+    """A partition for each K, by merging the two groups that lose the least likelihood, as mclust does."""
+    n, d = points.shape
+    # A group's matrix holds its count, sums and products. Its determinant is count x det(scatter).
+    padded = np.column_stack([np.ones(n), points])
+    pieces = [padded[labels == label] for label in np.unique(labels)]
+    groups = np.array([piece.T @ piece for piece in pieces])
+    means = groups[:, 0] / groups[:, 0, :1]
+    residuals = padded - means[labels]
+    prior = residuals.T @ residuals / n + 1e-9 * np.eye(d + 1)  # or a tiny group would have no volume
+
+    def cost(matrices: np.ndarray) -> np.ndarray:
+        sizes = matrices[:, 0, 0]
+        log_sizes = np.log(sizes)
+        log_volumes = (np.linalg.slogdet(matrices + prior)[1] - log_sizes - d * np.log1p(sizes)) / 2
+        return sizes * (log_volumes - log_sizes)
+
+    found = {}
+    while len(groups) > 2:
+        first, second = np.nonzero(np.tri(len(groups), k=-1))
+        own = cost(groups)
+        losses = cost(groups[first] + groups[second]) - own[first] - own[second]
+        cheapest = losses.round(6).argmin()
+        gone, kept = first[cheapest], second[cheapest]
+        groups[kept] += groups[gone]
+        groups = np.delete(groups, gone, axis=0)
+        found[len(groups)] = labels = np.where(labels == gone, kept, labels - (labels > gone))
+    return found
 
 
 class Starts:
@@ -31,10 +63,17 @@ class Starts:
             self.trees[view] = ward(self.views[view])
         return fcluster(self.trees[view], k, "maxclust") - 1
 
+    @cached_property
+    def merged(self) -> dict[int, np.ndarray]:
+        white = self.views["white"]
+        return _merge_by_likelihood(white, self.ward("standard", min(PIECES, len(white) // 2)))
+
     def partitions(self, k: int, kind: str) -> Iterator[np.ndarray]:
         """The most useful come first. Only round components depend on units, so only they see raw rows."""
         yield self.ward("standard", k)
         yield self.ward("raw" if kind == "spherical" else "half white", k)
+        if k in self.merged:  # unlike Ward, it joins groups into long ones when K is too small for them all
+            yield self.merged[k]
         first, *others = self.views["white"].T
         yield _slices(first, k)
         yield self.ward("white", k)

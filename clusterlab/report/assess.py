@@ -45,8 +45,8 @@ def validate(
     columns
         The columns to use, in place of the automatic choice.
     ks
-        The values of K for the mixtures. By default 1 to 9, widened in steps up to 60 while BIC's choice
-        is at the edge.
+        The values of K for the mixtures. By default 1 to 9, widened in steps up to 60 while a larger K
+        may win.
     standardize
         By default, only when ``validate`` fits its own mixtures and the distance allows it.
     metric

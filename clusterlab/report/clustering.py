@@ -1,6 +1,8 @@
 """The clustering to assess: BIC's mixture, the user's estimator, or the user's labels."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -41,16 +43,19 @@ class SampledMixture(MixtureClusterer):
 
 
 def widening_search(X: pd.DataFrame, steps: Any, **options: Any) -> Mixtures:
-    """Fit the next step's values of K while BIC's choice is at or near the edge, and the rows allow."""
-    fits = fit_mixtures(X, steps[0], **options)
-    for step in steps[1:]:
-        ks = [k for k in step if k * ROWS_EACH <= len(X)]
-        if not ks or fits.best().k < NEAR_EDGE * fits.table["k"].max():
-            break
-        try:
-            fits = fits.joined(fit_mixtures(X, ks, **options))
-        except ValueError:  # none of these could be fitted soundly
-            break
+    """Fit the next step's values of K while a larger K may win, and the rows allow."""
+    fit = partial(fit_mixtures, X, **options)
+    fits, scouted = fit(steps[0]), np.inf
+    later = [ks for ks in steps[1:] if ks[-1] * ROWS_EACH <= len(X)]
+    # With many groups, BIC can rise before it falls. So one cheap model scouts the far end of each step.
+    with suppress(ValueError):  # here and below: none of these K can be fitted soundly
+        scouted = fit([ks[-1] for ks in later], covariance_types="tied").best().bic
+    with suppress(ValueError):
+        for ks in later:
+            best = fits.best()
+            if best.k < NEAR_EDGE * fits.table["k"].max() and best.bic <= scouted:
+                break
+            fits = fits.joined(fit(ks))
     return fits
 
 

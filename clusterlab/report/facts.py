@@ -42,25 +42,24 @@ def _drivers(numbers: pd.DataFrame, points: Table) -> dict[str, Any]:
 def facts(report: Any) -> dict[str, Any]:
     """Counts, lists and comparisons from a filled report."""
     jaccard = report.clusters["jaccard"].round(2)  # as it is printed
-    doubts, clustering = report.rows["doubt"].iloc[report.kept], report.clustering
+    doubts = report.rows["doubt"].iloc[report.kept]
     found = {"weak": jaccard[jaccard < STEADY], "jaccard": jaccard}
     found["unassigned"] = (doubts == "unassigned").sum()
     found["incomplete"] = report.reasons.str.startswith("missing").sum()
     found["copies"] = (report.source >= 0).sum() - len(doubts)
     found["gappy"] = report.gaps.index[report.gaps > COSTLY_GAPS * len(report.rows)]
     if report.metric in IN_UNITS:
-        found |= _drivers(report.numbers, clustering.points)
+        found |= _drivers(report.numbers, report.clustering.points)
     if fits := report.mixtures:
         best, lowest = fits.best(), fits.table.groupby("k")["bic"].min().dropna()
         found.update(sound=fits.table["bic"].count(), leads=lowest.drop(best.k) - best.bic)
     if report.valleys:
         found |= _borders(report.clusters, report.valleys, jaccard >= STEADY)
     if report.entropy is not None:
-        found["unsure"] = (clustering.posteriors.max(axis=1) < SURE).sum()
+        found["unsure"] = (report.clustering.posteriors.max(axis=1) < SURE).sum()
         found["unsure_of_group"] = doubts.str.contains("probability").sum()
     if report.silhouette:
         found["negative"] = (report.silhouette.values < 0).sum()
     if report.references:
         found["best_reference"] = max(ref.simulated.max() for ref in report.references.values())
-        found["beats_references"] = report.silhouette.mean > found["best_reference"]
     return found

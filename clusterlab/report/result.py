@@ -76,8 +76,7 @@ class Report(Prepared, Evidence):
     def summary(self) -> dict[str, str]:
         """The findings in words, by heading. Paragraphs with nothing to say are left out."""
         say = writer(self)
-        paragraphs = {heading: say("paragraph", heading) for heading in HEADINGS}
-        return {heading: words for heading, words in paragraphs.items() if words}
+        return {heading: words for heading in HEADINGS if (words := say("paragraph", heading))}
 
     @cached_property
     def methods(self) -> str:

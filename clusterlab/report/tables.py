@@ -66,11 +66,11 @@ def overall(found: Clustering, evidence: Evidence) -> dict[str, float]:
     if fits := found.mixtures:
         values.update(bic=fits.best().bic, icl=fits.best("icl").icl)
     if evidence.entropy is not None:
-        values.update(entropy=evidence.entropy.mean())
+        values["entropy"] = evidence.entropy.mean()
     if evidence.silhouette:
-        values.update(silhouette=evidence.silhouette.mean)
+        values["silhouette"] = evidence.silhouette.mean
     if evidence.valleys:
-        values.update(valley_p=evidence.valleys.p_value)
+        values["valley_p"] = evidence.valleys.p_value
     if refits := evidence.stability:
         values.update(jaccard=refits.jaccard.min(), pac=refits.pac)
     return values

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import zscore
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import make_circles, make_moons
 from sklearn.decomposition import PCA
@@ -14,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from clusterlab import datasets, entropy, validate
+from clusterlab.report.clustering import K_STEPS, widening_search
 
 
 def finding(report):
@@ -53,6 +55,16 @@ def test_the_range_of_k_widens_while_bic_is_at_its_edge():
         narrow
     )
     assert validate(datasets.blobs([0, 9], n=60)[0]).mixtures.table["k"].max() == 9
+
+
+def test_the_range_of_k_widens_past_a_rise_in_bic():
+    centres, early = [6 * np.array(divmod(i, 8)) for i in range(16)], []
+    for seed in range(4):
+        X = pd.DataFrame(zscore(datasets.blobs(centres, n=30, random_state=seed)[0]))
+        fits = widening_search(X, K_STEPS[:2], n_jobs=1)
+        assert fits.best().k == 16
+        early.append(fits.table.query("k <= 9").set_index("k")["bic"].idxmin())
+    assert min(early) < 8  # where the edge of the range gave no warning
 
 
 def test_copies_change_nothing_and_keep_their_lines():
