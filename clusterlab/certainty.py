@@ -39,7 +39,8 @@ def entropy(posteriors: Any) -> np.ndarray:
     [0.0, 0.469, 1.0]
     """
     table = as_table(posteriors, "posteriors", matrix=True)
-    tau, k = table.values, table.values.shape[1]
+    tau = table.values
+    k = table.values.shape[1]
     if k < 2:
         raise ValueError(
             "posteriors needs one column for each of at least 2 components: at K = 1 normalised entropy is "

@@ -75,7 +75,8 @@ def all_shares(codes: np.ndarray, present: np.ndarray) -> np.ndarray:
         members = np.vstack([z == np.arange(z.max() + 1)[:, None] for z in codes], dtype=np.float32)
         seen = present.astype(np.float32)
         for start in range(0, n, STRIP):
-            rows, rest = slice(start, start + STRIP), slice(start, n)
+            rows = slice(start, start + STRIP)
+            rest = slice(start, n)
             together = members[:, rows].T @ members[:, rest]
             C[rows, rest] = shares = np.divide(together, seen[:, rows].T @ seen[:, rest], dtype=float)
             C[rest, rows] = shares.T

@@ -75,7 +75,8 @@ class Mixture:
     @cached_property
     def covariances(self) -> np.ndarray:
         """The K x d x d covariances, whatever their type. They are built only when asked for."""
-        matrices, d = self._fit.covariances[0], len(self._scale)
+        matrices = self._fit.covariances[0]
+        d = len(self._scale)
         if matrices.ndim == 2:
             matrices = matrices[:, None] * np.eye(d)
         return np.broadcast_to(matrices, (self.k, d, d)) * np.outer(self._scale, self._scale)
@@ -104,7 +105,8 @@ class Mixture:
         return self._evaluate(X)[0][0] - np.log(self._scale).sum()
 
     def _evaluate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        table, fitted = as_table(X), self._data.columns
+        table = as_table(X)
+        fitted = self._data.columns
         unnamed = isinstance(table.columns, pd.RangeIndex) or isinstance(fitted, pd.RangeIndex)
         renamed = not unnamed and len(fitted) > 1 and not table.columns.equals(fitted)
         if renamed or len(table.columns) != len(fitted):
@@ -287,7 +289,8 @@ def fit_mixtures(
         search = Search(data, originals, kinds, as_seed(random_state))
     candidates = list(product(ks, kinds))
     fits = run_all(partial(_attempt, search, len(ks) > 1), candidates, "mixtures", n_jobs)
-    rows, models = [], {}
+    rows = []
+    models = {}
     for (k, kind), fit in zip(candidates, fits, strict=True):
         if isinstance(fit, str):
             rows.append([k, kind, np.nan, count_parameters(k, len(search.centre), kind), np.nan, np.nan, fit])
@@ -328,7 +331,8 @@ class MixtureClusterer(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Search afresh for the best fit. Raises ValueError if none is sound."""
-        k, kind = as_count(self.n_components, "n_components"), self.covariance_type
+        k = as_count(self.n_components, "n_components")
+        kind = self.covariance_type
         check_option(kind, "covariance_type", COVARIANCE_TYPES)
         table = as_table(validate_data(self, X, ensure_min_samples=2))
         with one_thread():

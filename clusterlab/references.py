@@ -153,7 +153,8 @@ def null_reference(
     >>> null_reference([*range(10), *range(50, 60)], widest_gap, reference="uniform").p_value
     0.01
     """
-    table, n_references = as_table(X), as_count(n_references, "n_references")
+    table = as_table(X)
+    n_references = as_count(n_references, "n_references")
     if not callable(statistic):
         raise TypeError(f"statistic must be a function of the data, not {statistic!r}.")
 
@@ -247,7 +248,9 @@ def gap_statistic(
     >>> gap_statistic([*range(10), *range(50, 60)], ks=range(1, 4), n_references=10)
     Gap statistic against 10 uniform references: K = 2
     """
-    values, ks, n_references = as_table(X).values, as_ks(ks), as_count(n_references, "n_references", least=2)
+    values = as_table(X).values
+    ks = as_ks(ks)
+    n_references = as_count(n_references, "n_references", least=2)
     distinct = len(np.unique(values, axis=0))
     usable = [k for k in ks if k < distinct]  # from there on WSS is 0, and has no logarithm
     if not usable:

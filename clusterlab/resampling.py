@@ -120,7 +120,8 @@ def stability(
     first, pair_seed, *others = seeds(random_state, as_count(n_resamples, "n_resamples") + 2)
     if labels is None:
         fit = own_fit(estimator, X, first)
-        table, labels = fit.table, numbered(fit, estimator)
+        table = fit.table
+        labels = numbered(fit, estimator)
     else:
         table = features(estimator, X, first)
     clusters = as_labels(labels, table.index, table.indexed)
@@ -190,7 +191,8 @@ def _jaccard(labels: np.ndarray, labelings: np.ndarray, drawn: np.ndarray) -> np
 @np.errstate(invalid="ignore")
 def _sampled_pairs(labelings: np.ndarray, present: np.ndarray, seed: int) -> np.ndarray:
     """C for random pairs: shuffle the rows, then pair each with those a few places further on."""
-    n, shares = labelings.shape[1], []
+    n = labelings.shape[1]
+    shares = []
     order = np.random.default_rng(seed).permutation(n)
     z, here = labelings.take(order, axis=1), present.take(order, axis=1)
     for step in range(1, SAMPLED_PAIRS // n + 2):

@@ -59,7 +59,8 @@ class Silhouette:
 
     def __repr__(self) -> str:
         n = len(self.values) - self.n_unassigned
-        mean, rows = f"{self.mean:z.3f}", f"{n:,} rows in {len(self.clusters.names)} clusters"
+        mean = f"{self.mean:z.3f}"
+        rows = f"{n:,} rows in {len(self.clusters.names)} clusters"
         if self.n_scored < n:
             mean += f" ± {self.standard_error:.3f} from a sample of {self.n_scored:,}"
         if self.n_unassigned:
@@ -117,7 +118,8 @@ def silhouette(
     table, clusters = as_clustering(as_distances(X) if metric == "precomputed" else X, labels, needs=2)
     codes = clusters.codes
     scored = codes >= 0
-    n, sizes = int(scored.sum()), np.bincount(codes[scored])
+    n = int(scored.sum())
+    sizes = np.bincount(codes[scored])
     if sample_size is not None and as_count(sample_size, "sample_size", least=2) < n:
         rng = np.random.default_rng(as_seed(random_state))
         chosen = rng.choice(np.flatnonzero(scored), sample_size, replace=False)
@@ -131,7 +133,8 @@ def silhouette(
     s[scored & (sizes[codes] == 1)] = 0  # a row alone in its cluster
 
     sample = s[scored]
-    mean, neighbor = float(sample.mean()), clusters.name(nearest)
+    mean = float(sample.mean())
+    neighbor = clusters.name(nearest)
     error = float(sample.std(ddof=1) * np.sqrt(1 / len(sample) - 1 / n))  # sampling without replacement
     return Silhouette(
         values=s,

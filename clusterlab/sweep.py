@@ -73,7 +73,8 @@ class Sweep:
     @property
     def at_edge(self) -> bool:
         """Whether the highest silhouette is at an end of the range, with an untried value beyond it."""
-        best, lowest = self.silhouette_k, 2 if self.setting == "K" else 0
+        best = self.silhouette_k
+        lowest = 2 if self.setting == "K" else 0
         tried = [value for value in self.table.index if value >= lowest or value == best]
         return best is not None and at_edge(best, tried, lowest)
 
@@ -157,7 +158,8 @@ def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
 
 def _scores(table: Table, labels: np.ndarray, metric: Metric, strict: bool, n_jobs: int | None) -> dict:
     """One row of a sweep. Distances have no centroids. Unless ``strict``, a silhouette's error is a note."""
-    clusters, noise = len(np.unique(labels[labels >= 0])), (labels < 0).sum()
+    clusters = len(np.unique(labels[labels >= 0]))
+    noise = (labels < 0).sum()
     row = {"clusters": clusters, "noise": noise}
     notes = [f"{noise} rows unassigned"] if noise else []
     if clusters and metric != "precomputed":
@@ -227,7 +229,8 @@ def sweep_k(
     ks = as_ks(ks) if sets_k else as_settings(ks)
     metric = _sweep_metric(model, metric)
     if on_clusterer:  # any steps before it need fitting only once
-        X, model = features(model, X, seed), split(model)[1]
+        X = features(model, X, seed)
+        model = split(model)[1]
     models = {}
     for k in ks:
         step.set_params(**{name: k})
@@ -243,7 +246,8 @@ def sweep_k(
 
     # Where every fit has the same distances, one that is undefined is so for all, and is refused.
     strict = on_clusterer and metric != "mahalanobis"
-    labels, rows = {}, []
+    labels = {}
+    rows = []
     fits = list(run_all(partial(attempt, fit), ks, "Fits", n_jobs))
     for k, found in zip(ks, fits, strict=True):
         if isinstance(found, Failure):

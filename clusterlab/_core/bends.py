@@ -58,7 +58,8 @@ def bend_factors(
     Rows have a ``position`` on the line and offsets ``across`` it. ``windows`` marks the rows in each.
     """
     sample = rng.permutation(np.flatnonzero(np.abs(position - 0.5) < REACH))[:MOST_ROWS]
-    position, windows = position[sample], windows[:, sample]
+    position = position[sample]
+    windows = windows[:, sample]
     across = across[sample] - across[sample].mean(axis=0)
     if windows.sum(axis=1).min() < FEWEST_ROWS or across.std() < FLAT:
         return NO_BEND

@@ -67,7 +67,8 @@ def _manhattan_sums(X: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> np.nd
         x = column[rows[order]]
         for total, members in zip(sums, clusters, strict=True):
             own = np.sort(column[members])
-            middle, below = own[len(own) // 2], own.searchsorted(x)
+            middle = own[len(own) // 2]
+            below = own.searchsorted(x)
             running = np.append(0, np.cumsum(own - middle))  # from the middle, to keep the digits
             above_less_below = running[-1] - 2 * running[below]
             total[order] += above_less_below + (x - middle) * (2 * below - len(own))

@@ -38,7 +38,8 @@ def climb(rows: Rows, tau: np.ndarray, steps: int, tolerance: float) -> tuple[Fi
     Plain EM crawls where components overlap. So while a start is climbing, its next M step looks a little
     further along the way that its posteriors last moved (Nesterov's momentum).
     """
-    ahead, loglik = tau, np.full(len(tau), -np.inf)
+    ahead = tau
+    loglik = np.full(len(tau), -np.inf)
     for step in range(steps):
         before, tau_before = loglik, tau
         fit = m_step(rows, ahead)

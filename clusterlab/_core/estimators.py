@@ -39,7 +39,8 @@ def final_step(estimator: Any) -> Any:
 
 def split(estimator: Any) -> tuple[list[Any], Any]:
     """The steps that transform the data, and the clusterer, together with any step that builds its graph."""
-    front, clusterer = steps(estimator)[:-1], final_step(estimator)
+    front = steps(estimator)[:-1]
+    clusterer = final_step(estimator)
     if front and isinstance(front[-1], KNeighborsTransformer | RadiusNeighborsTransformer):
         clusterer = make_pipeline(front.pop(), clusterer)
     return front, clusterer

@@ -53,12 +53,16 @@ class Rows:
         weights, means, covariances = fit
         starts, k, d = means.shape
         if self.diagonal:
-            precisions, log_det = 1 / covariances, np.log(covariances).sum(axis=2)
-            pull, sharpness = precisions * means, precisions
+            precisions = 1 / covariances
+            log_det = np.log(covariances).sum(axis=2)
+            pull = precisions * means
+            sharpness = precisions
         else:
-            precisions, log_det = np.linalg.inv(covariances), np.linalg.slogdet(covariances)[1]
+            precisions = np.linalg.inv(covariances)
+            log_det = np.linalg.slogdet(covariances)[1]
             precisions = np.broadcast_to(precisions, (starts, k, d, d))
-            pull, sharpness = np.einsum("skij,skj->ski", precisions, means), diagonals(precisions)
+            pull = np.einsum("skij,skj->ski", precisions, means)
+            sharpness = diagonals(precisions)
         peak = np.log(weights) - (log_det + d * np.log(2 * np.pi)) / 2
         # -(x - m)' P (x - m) / 2 = -m' P m / 2 + (P m)' x - x' P x / 2
         factors = [(peak - np.vecdot(pull, means) / 2)[..., None], pull]
@@ -81,7 +85,8 @@ class Rows:
         starts, k, n = tau.shape
         d = self.Z.shape[1]
         sums = (tau.reshape(-1, n) @ self.terms.T).reshape(starts, k, -1)
-        sizes, averages = sums[..., 0], sums[..., 1:] / sums[..., :1]
+        sizes = sums[..., 0]
+        averages = sums[..., 1:] / sums[..., :1]
         means, products = averages[..., :d], averages[..., d:]
         if self.diagonal:
             covariances = products - means**2

@@ -66,7 +66,8 @@ def geometry(table: Table, codes: np.ndarray, metric: Metric) -> tuple[np.ndarra
     Several metrics are Euclidean after a change of coordinates, which makes them fast and keeps SciPy
     from estimating a different scale for every tile of the distance matrix.
     """
-    X, assigned = table.values, codes >= 0
+    X = table.values
+    assigned = codes >= 0
     match metric:
         case "manhattan":
             return X, "cityblock"
@@ -96,7 +97,8 @@ def geometry(table: Table, codes: np.ndarray, metric: Metric) -> tuple[np.ndarra
 def _whiten(table: Table, codes: np.ndarray) -> np.ndarray:
     """Coordinates in which the pooled within-cluster covariance (divisor n - K) is the identity."""
     centroids, residuals = centre(table.values, codes)
-    freedom, d = len(residuals) - len(centroids), residuals.shape[1]
+    freedom = len(residuals) - len(centroids)
+    d = residuals.shape[1]
     if freedom < d:
         raise ValueError(f"The Mahalanobis distance needs n - K = {freedom} to be at least the {d} columns.")
     redundant = constant_columns(residuals)

@@ -25,16 +25,19 @@ def number_advice(column: pd.Series) -> str | None:
     text = column.dropna().astype(str).str.strip()
     bad = text[pd.to_numeric(text, errors="coerce").isna()]
     spelt = bad.astype(object).str.fullmatch("|".join(SPELLINGS.values())).astype(bool)
-    numbers, words = bad[spelt], bad[~spelt]
+    numbers = bad[spelt]
+    words = bad[~spelt]
     if bad.empty or not _are_markers(words, len(text)):
         return None
     if len(numbers):
         fitting = [option for option, pattern in SPELLINGS.items() if re.fullmatch(pattern, numbers.iloc[0])]
-        cells, fix = numbers, " or ".join(fitting)
+        cells = numbers
+        fix = " or ".join(fitting)
     elif column.dropna().astype(str).str.startswith(" ").all():
         cells, fix = words, "skipinitialspace=True"
     else:
-        cells, fix = words, f"na_values=[{some(words.unique()[:5])}]"
+        cells = words
+        fix = f"na_values=[{some(words.unique()[:5])}]"
     where = f"{cells.iloc[0]!r} in row {some(cells.index[:1])}"
     return (
         f"column {column.name!r} holds numbers as text, such as {where}. "
@@ -44,13 +47,15 @@ def number_advice(column: pd.Series) -> str | None:
 
 def _are_markers(words: pd.Series, n: int) -> bool:
     """Whether these words among n cells stand for "missing": the more there are, the fewer kinds may be."""
-    share, kinds = len(words) / n, words.nunique()
+    share = len(words) / n
+    kinds = words.nunique()
     return share <= 0.1 or (share <= 0.5 and kinds <= 10) or (share <= 0.9 and kinds <= 2)
 
 
 def read_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     """Ordered rating scales and decimal commas as floats. 3,750 is 3.75 only beside a cell such as 1,5."""
-    frame, commas = frame.copy(deep=False), {}
+    frame = frame.copy(deep=False)
+    commas = {}
     for j, dtype in enumerate(frame.dtypes):
         if getattr(dtype, "ordered", False) and dtype.categories.dtype.kind in "iuf":
             frame.isetitem(j, frame.iloc[:, j].astype(float).array)

@@ -76,7 +76,8 @@ def _in_workers(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int) -
     try:
         pool = Parallel(n_jobs, return_as="generator")
     except ValueError:  # the multiprocessing backend can neither stream results nor pickle a local function
-        pool, task = Parallel(n_jobs), partial(joblib.wrap_non_picklable_objects(task))
+        pool = Parallel(n_jobs)
+        task = partial(joblib.wrap_non_picklable_objects(task))
     return pool(map(delayed(task), items))
 
 
@@ -84,10 +85,12 @@ def _share_out(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int | N
     configured = joblib.effective_n_jobs(None)  # above 1 only inside the user's joblib.parallel_config
     if n_jobs is None and configured > 1:
         n_jobs = configured
-    done, start = 0, time.perf_counter()
+    done = 0
+    start = time.perf_counter()
     while n_jobs is None and not threads and done < len(items):
         yield task(items[done])
-        done, elapsed = done + 1, time.perf_counter() - start
+        done = done + 1
+        elapsed = time.perf_counter() - start
         if elapsed > WARM_UP and elapsed / done * (len(items) - done) > WORTH_PROCESSES:
             break
     if n_jobs is None:

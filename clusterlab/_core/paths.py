@@ -25,15 +25,20 @@ def spanning_tree(X: np.ndarray, neighbors: int = NEIGHBORS) -> Tree:
     n = len(X)
     # Squared lengths rank steps as plain ones do.
     reach = KDTree(X).query(X, k=[min(neighbors, n)])[0][:, 0] ** 2
-    points, waiting, shortest = np.array(X, order="C"), np.arange(n), np.full(n, np.inf)
-    rows, steps, nearest = [], [], 0
+    points = np.array(X, order="C")
+    waiting = np.arange(n)
+    shortest = np.full(n, np.inf)
+    rows = []
+    steps = []
+    nearest = 0
     shortest[nearest] = 0
     for left in reversed(range(n)):
         rows.append(waiting[nearest])
         steps.append(shortest[nearest])
         if left == 0:
             break
-        added, added_reach = points[nearest : nearest + 1].copy(), reach[nearest]
+        added = points[nearest : nearest + 1].copy()
+        added_reach = reach[nearest]
         for array in (points, waiting, shortest, reach):  # the last row in waiting fills the empty place
             array[nearest] = array[left]
         step = cdist(added, points[:left], "sqeuclidean")[0]

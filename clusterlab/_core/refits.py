@@ -42,14 +42,17 @@ def refit(
     estimator: Any, data: Any, points: np.ndarray, resampling: str, rule: str, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every row's label in one refit (-1 if it has none), and whether the row was drawn."""
-    n, rng, model = len(points), np.random.default_rng(seed), seeded(estimator, seed)
+    n = len(points)
+    rng = np.random.default_rng(seed)
+    model = seeded(estimator, seed)
     size = round(SUBSAMPLE * n) if resampling == "subsample" else n
     rows = np.sort(rng.choice(n, size, replace=resampling == "bootstrap", shuffle=False))
     if any(MISREAD_REPEATS & set(vars(step)) for step in steps(model)):
         rows = _without_repeats(model, rows)
     sample = data.iloc[rows] if isinstance(data, pd.DataFrame) else data[rows]
     found = fit_labels(model, sample[:, rows] if takes_distances(model) else sample)
-    labels, drawn = np.full(n, -1, dtype=np.int32), np.zeros(n, dtype=bool)
+    labels = np.full(n, -1, dtype=np.int32)
+    drawn = np.zeros(n, dtype=bool)
     if rule == "reference":
         labels[:] = _assign(model, data, points, rows, found)
     labels[rows], drawn[rows] = found, True  # a row drawn twice still counts once
@@ -62,7 +65,8 @@ def _assign(model: Any, data: Any, points: np.ndarray, seen: np.ndarray, labels:
         return cdist(points, model.cluster_centers_, "sqeuclidean").argmin(axis=1)
     if hasattr(model, "predict") and not takes_distances(model):
         return model.predict(data)
-    metric, params = own_metric(model), None
+    metric = own_metric(model)
+    params = None
     if metric is None:  # similarities
         return labels[points[:, seen].argmax(axis=1)]
     if metric == "precomputed":

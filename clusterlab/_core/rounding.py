@@ -30,7 +30,8 @@ def _tied_share(counts: np.ndarray) -> float:
 
 def _step(values: np.ndarray, counts: np.ndarray) -> float:
     """The usual gap between neighbouring values, where the rows are."""
-    gaps, crowds = np.diff(values), np.minimum(counts[1:], counts[:-1])
+    gaps = np.diff(values)
+    crowds = np.minimum(counts[1:], counts[:-1])
     return np.sort(gaps.repeat(crowds))[int(USUAL_GAP * crowds.sum())]
 
 
@@ -56,7 +57,8 @@ def _bell(hump: np.ndarray, step: float) -> np.ndarray:
     changes = np.flatnonzero(np.diff(hump)) + 1
     if len(changes) == 0:
         return hump + scores * step / np.sqrt(12)  # the standard deviation of rounding
-    borders, at = (hump[changes - 1] + hump[changes]) / 2, ndtri(changes / n)
+    borders = (hump[changes - 1] + hump[changes]) / 2
+    at = ndtri(changes / n)
     sd = np.ptp(borders) / np.ptp(at) if len(changes) > 1 else step / 2
     beyond = scores - scores.clip(at[0], at[-1])  # the end values also stand for everything past them
     return np.interp(scores, at, borders) + sd * beyond
@@ -89,7 +91,8 @@ def _deal(spread: np.ndarray, recorded: np.ndarray, columns: np.ndarray, rng: np
         high = points[ordered.searchsorted(recorded[:, j], side="right") - 1]
         draws = _quantile(rng.random(len(Z)), (low - expected) / error, (high - expected) / error)
         order = (expected + error * draws).argsort()
-        spread[order, j], Z[order, j] = np.sort(spread[:, j]), points
+        spread[order, j] = np.sort(spread[:, j])
+        Z[order, j] = points
 
 
 def _heaps(X: np.ndarray, cells: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
@@ -97,7 +100,8 @@ def _heaps(X: np.ndarray, cells: np.ndarray, counts: np.ndarray) -> Iterator[np.
     beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
     fewest = max(HEAP_ROWS, HEAP_SHARE * len(X))
     for cell in np.flatnonzero(counts >= np.maximum(HEAP_HEIGHT * beside, fewest)):
-        heap, near = cells == cell, 0
+        heap = cells == cell
+        near = 0
         if X.shape[1] <= CROWDED:
             outside = X[~heap] - X[~heap].clip(X[heap].min(axis=0), X[heap].max(axis=0))
             near = (abs(outside) < HEAP_REACH * X.std(axis=0)).all(axis=1).sum()
@@ -109,7 +113,8 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     """The values to fit, each finely rounded column's step, and the width over which ties were spread."""
     n, d = X.shape
     ordered = np.sort(X, axis=0)
-    gaps, noise = np.diff(ordered, axis=0, prepend=-np.inf), last_digits(X)
+    gaps = np.diff(ordered, axis=0, prepend=-np.inf)
+    noise = last_digits(X)
     is_new = gaps > noise
     result, recorded = X.copy(order="F"), X.copy(order="F")
     steps, widths, coarse = np.zeros(d), np.zeros(d), np.zeros(d, dtype=bool)

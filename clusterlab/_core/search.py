@@ -53,7 +53,8 @@ class Search:
 
     def __init__(self, table: Table, counted: np.ndarray, kinds: list[str], seed: int) -> None:
         # Posteriors are computed on demand, so they need rows that the caller cannot change later.
-        self.table, self.seed = replace(table, values=table.values.copy()), seed
+        self.table = replace(table, values=table.values.copy())
+        self.seed = seed
         self.recorded = table.values[counted]
         _check_columns(self.recorded, table.columns, kinds)
         rng = np.random.default_rng(seed)
@@ -75,7 +76,8 @@ class Search:
 
         While ``choosing_k``, fits that BIC is known to overrate are refused too.
         """
-        (n, d), scale = self.centred.shape, self.scale(kind)
+        n, d = self.centred.shape
+        scale = self.scale(kind)
         if k > self.n_distinct:
             raise NoFit(f"undefined: only {self.n_distinct} distinct rows")
         if kind in ("full", "tied") and n <= d:

@@ -54,7 +54,8 @@ class Starts:
     def __init__(self, Z: np.ndarray, sd: np.ndarray, rng: np.random.Generator) -> None:
         Z = (Z - Z.mean(axis=0)) * rng.normal(1, 1e-6, (len(Z), 1))  # breaks ties the same way in any units
         white, lengths, _ = np.linalg.svd(Z, full_matrices=False)
-        white, lengths = white[:, :AXES], lengths[:AXES]
+        white = white[:, :AXES]
+        lengths = lengths[:AXES]
         self.views = {"standard": Z, "raw": Z * sd, "white": white, "half white": white * np.sqrt(lengths)}
         self.trees: dict[str, np.ndarray] = {}
 
@@ -103,7 +104,8 @@ def moves(
     Z: np.ndarray, log_density: np.ndarray, tau: np.ndarray, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
     """Ways out of a local optimum: take a component that is little missed, and give it other rows."""
-    (k, n), d = tau.shape, Z.shape[1]
+    k, n = tau.shape
+    d = Z.shape[1]
     missed = -np.log(np.maximum(1 - tau, 1e-9)).sum(axis=1)
     few = min(2 * d + 2, n // k // 2 + 1)
     for turn, spare in enumerate(missed.round(6).argsort(kind="stable")):

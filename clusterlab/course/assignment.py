@@ -22,9 +22,11 @@ def _seed(student_number: str | int) -> int:
 def generate(student_number: str | int) -> tuple[pd.DataFrame, str, np.ndarray]:
     """For the marker: a student's table, its kind, and the group that each row was drawn from."""
     rng = np.random.RandomState(_seed(student_number))  # unlike Generator's, its stream never changes
-    kind, n = KINDS[rng.randint(4)], rng.randint(500, 700)
+    kind = KINDS[rng.randint(4)]
+    n = rng.randint(500, 700)
     scatter = rng.normal(size=(n, 4)) + rng.normal(0, 0.7, (n, 1))  # large shells are large all over
-    axes, group = rng.permutation(np.eye(4)), np.zeros(n, dtype=int)
+    axes = rng.permutation(np.eye(4))
+    group = np.zeros(n, dtype=int)
     if kind == "separate groups":
         group = rng.randint(rng.randint(2, 5), size=n)
         sizes = 12 + scatter + 5.5 * axes[group]  # 7.8 standard deviations apart

@@ -55,7 +55,8 @@ def sweep(result: Sweep, score: str = "silhouette", *, ax: Axes | None = None) -
     names = {"silhouette": f"mean silhouette ({plain(result.metric)})", "wss": "WSS"}
     names |= {"separation": "separation", "calinski_harabasz": "Calinski-Harabasz"}
     check_option(score, "score", names)
-    ax, values = axes(ax), result.table[score]
+    ax = axes(ax)
+    values = result.table[score]
     ax.plot(values, "o-", color=INK)
     chosen = {"silhouette": result.silhouette_k, "wss": result.elbow_k}.get(score)
     if chosen is not None:
@@ -90,7 +91,9 @@ def mixtures(result: Mixtures, criterion: str = "bic", *, ax: Axes | None = None
     >>> ax.lines[-1].get_xdata().tolist()  # the ring
     [2]
     """
-    ax, best, table = axes(ax), result.best(criterion), result.table
+    ax = axes(ax)
+    best = result.best(criterion)
+    table = result.table
     several = table["covariance_type"].nunique() > 1
     for marker, (kind, fits) in zip(MARKERS, table.groupby("covariance_type", sort=False), strict=False):
         shade = COVARIANCE_COLORS[kind] if several else INK
@@ -127,7 +130,8 @@ def gap(result: Gap, *, ax: Axes | None = None) -> Axes:
     >>> ax.lines[-1].get_xdata().tolist()  # the ring
     [2]
     """
-    ax, table = axes(ax), result.table
+    ax = axes(ax)
+    table = result.table
     ax.errorbar(table.index, table["gap"], table["se"], fmt="o-", color=INK, capsize=4, elinewidth=1.2)
     _mark(ax, result.k, table["gap"][result.k])
     ax.margins(y=0.1)

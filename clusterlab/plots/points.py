@@ -67,7 +67,9 @@ def clusters(X: Any, labels: Any = None, *, legend: bool = False, ax: Axes | Non
     """
     ax, table = axes(ax), as_table(X)
     found = as_labels(np.full(len(table.index), -1) if labels is None else labels, table.index, table.indexed)
-    points, codes, handles = _plane(table, ax), np.unique(found.codes), []
+    points = _plane(table, ax)
+    codes = np.unique(found.codes)
+    handles = []
     for code in codes:
         shade, marker = (SLATE, "o") if labels is None else (color(code), MARKERS[code % len(MARKERS)])
         x, y = points[found.codes == code].T
@@ -148,7 +150,8 @@ def cohesion(X: Any, labels: Any, *, ax: Axes | None = None) -> Axes:
     [[0.0, 0.0], [0.5, 0.0]]
     """
     table, found = as_clustering(X, labels)
-    ax, assigned = clusters(X, labels, ax=ax), found.codes >= 0
+    ax = clusters(X, labels, ax=ax)
+    assigned = found.codes >= 0
     points, drawn = _mark_centroids(table, found.codes, ax)
     spokes = np.stack([points, drawn[found.codes]], axis=1)[assigned]
     colors = [color(code) for code in found.codes[assigned]]

@@ -38,7 +38,9 @@ def silhouette(result: Silhouette, *, ax: Axes | None = None) -> Axes:
     >>> ax.get_xlabel()
     'silhouette (euclidean), mean 0.90'
     """
-    ax, top, ticks = axes(ax), 0.0, {}
+    ax = axes(ax)
+    top = 0.0
+    ticks = {}
     for code, widths in pd.Series(result.values).groupby(result.clusters.codes):
         if len(widths := np.sort(widths.dropna())[::-1]):
             edges = top + np.arange(len(widths) + 1)
@@ -78,7 +80,8 @@ def entropy(values: Any, *, ax: Axes | None = None) -> Axes:
     >>> int(ax.patches[0].get_data().values[0])  # rows in the first bar
     3
     """
-    ax, table = axes(ax), as_table(values, "values")
+    ax = axes(ax)
+    table = as_table(values, "values")
     if table.values.shape[1] > 1 or table.values.min() < 0 or table.values.max() > 1:
         raise ValueError("values must be one entropy a row, from 0 to 1, as clusterlab.entropy gives.")
     ax.stairs(*np.histogram(table.values, bins=20, range=(0, 1)), fill=True, color=SLATE)
@@ -117,19 +120,24 @@ def coclustering(result: Any, labels: Any = None, *, ax: Axes | None = None) -> 
     [[1.0, 1.0, 0.0], [1.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
     """
     refits = isinstance(result, Stability)
-    ax, index = axes(ax), result.by_row.index if refits else pd.RangeIndex(len(result))
+    ax = axes(ax)
+    index = result.by_row.index if refits else pd.RangeIndex(len(result))
     rows = sample_rows(len(index), HEAT_MAP_ROWS, 0)
     if refits:
-        C, labels = result.matrix(rows), result.labels if labels is None else labels
+        C = result.matrix(rows)
+        labels = result.labels if labels is None else labels
     else:
         C = np.asarray(result, dtype=float)[np.ix_(rows, rows)]
-    n, left = len(rows), 0.0
+    n = len(rows)
+    left = 0.0
     name = f"{n} random rows of {len(index):,}" if n < len(index) else "rows"
     if labels is not None:
         codes = as_labels(labels, index, refits and result.indexed).codes[rows]
         # Within a cluster, put each row towards the clusters that it sometimes joins.
         order = np.lexsort((np.nan_to_num(C) @ codes / np.nansum(C, axis=1).clip(1e-9), codes))
-        C, name, left = C[np.ix_(order, order)], f"{name}, by cluster", -0.045 * n
+        C = C[np.ix_(order, order)]
+        name = f"{name}, by cluster"
+        left = -0.045 * n
         band = to_rgba_array([color(code) for code in codes[order]])[:, None]
         ax.imshow(band, extent=(left - 0.5, -0.01 * n - 0.5, n - 0.5, -0.5))
     image = ax.imshow(C, cmap=TOGETHER, vmin=0, vmax=1, interpolation="nearest")
@@ -163,7 +171,8 @@ def jaccard(result: Stability, *, ax: Axes | None = None) -> Axes:
     >>> [text.get_text() for text in ax.texts]
     ['1.00', '1.00']
     """
-    ax, scores = axes(ax), result.jaccard
+    ax = axes(ax)
+    scores = result.jaccard
     bars = ax.barh(range(len(scores)), scores, color=[color(code) for code in range(len(scores))], height=0.7)
     roomy = name_clusters(ax, range(len(scores)), scores.index)
     ax.bar_label(bars, fmt="%.2f", padding=3, visible=roomy)

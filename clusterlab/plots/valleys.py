@@ -60,8 +60,10 @@ def valley(result: Valleys, pair: tuple[Any, Any] | None = None, ax: Axes | None
     matches = [i for i, key in enumerate(keys) if wanted in (key, key[::-1])]
     if not matches:
         raise ValueError(f"pair must be two neighbouring clusters, one of {some(keys)}, not {pair!r}.")
-    (a, b), row = keys[matches[0]], result.pairs.iloc[matches[0]]
-    seen, ax = result.profiles[a, b], axes(ax)
+    a, b = keys[matches[0]]
+    row = result.pairs.iloc[matches[0]]
+    seen = result.profiles[a, b]
+    ax = axes(ax)
     color_a, color_b = (color(result.clusters.get_loc(name)) for name in (a, b))
     counts = row[["n_a", "n_middle", "n_b"]].tolist()
     if seen:

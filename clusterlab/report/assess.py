@@ -76,7 +76,8 @@ def validate(
         raise ValueError(f"standardize must be True, False or None, not {standardize!r}.")
     if ks is not None and not default:
         raise ValueError("ks= is for the report's own mixtures. With estimator= or labels=, see sweep_k.")
-    seed, given = as_seed(random_state), None
+    seed = as_seed(random_state)
+    given = None
     if labels is not None:
         given = as_labels(labels, as_frame(data, "data").index, isinstance(data, pd.DataFrame | pd.Series))
     if metric == "precomputed" or takes_distances(estimator):
@@ -102,11 +103,13 @@ def validate(
         raise ValueError("Every row is unassigned or called noise, so there is no cluster to assess.")
 
     evidence = gather(found, X, metric, seed, n_jobs)
-    rows, mixtures = tables.by_row(found, evidence), found.mixtures
+    rows = tables.by_row(found, evidence)
+    mixtures = found.mixtures
     every_row = rows.reindex(prepared.source).set_axis(prepared.reasons.index)
     every_row["doubt"] = every_row["doubt"].mask(prepared.source < 0, ("left out: " + prepared.reasons).array)
     profiles = prepared.numbers.groupby(found.labels.codes).median().drop(-1, errors="ignore")
-    profiles.index, clusters = found.labels.names, tables.by_cluster(rows, evidence)
+    profiles.index = found.labels.names
+    clusters = tables.by_cluster(rows, evidence)
     if mixtures and standardize:
         mixtures = mixtures.in_units(*units(prepared.numbers))
     return Report(

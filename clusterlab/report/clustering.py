@@ -45,17 +45,18 @@ class SampledMixture(MixtureClusterer):
 def widening_search(X: pd.DataFrame, steps: Any, **options: Any) -> Mixtures:
     """Fit the next step's values of K while a larger K may win, and the rows allow."""
     fit = partial(fit_mixtures, X, **options)
-    fits, scouted = fit(steps[0]), np.inf
+    fits = fit(ks=steps[0])
+    scouted = np.inf
     later = [ks for ks in steps[1:] if ks[-1] * ROWS_EACH <= len(X)]
     # With many groups, BIC can rise before it falls. So one cheap model scouts the far end of each step.
     with suppress(ValueError):  # here and below: none of these K can be fitted soundly
-        scouted = fit([ks[-1] for ks in later], covariance_types="tied").best().bic
+        scouted = fit(ks=[ks[-1] for ks in later], covariance_types="tied").best().bic
     with suppress(ValueError):
         for ks in later:
             best = fits.best()
             if best.k < NEAR_EDGE * fits.table["k"].max() and best.bic <= scouted:
                 break
-            fits = fits.joined(fit(ks))
+            fits = fits.joined(fit(ks=ks))
     return fits
 
 
@@ -78,7 +79,8 @@ def by_bic(X: pd.DataFrame, ks: Any, seed: int, n_jobs: int | None) -> Clusterin
 
 def by_estimator(X: Any, estimator: Any, seed: int) -> Clustering:
     """The fit that the user has seen, under their own seeds and cluster numbers."""
-    fit, posteriors = own_fit(estimator, X, seed), None
+    fit = own_fit(estimator, X, seed)
+    posteriors = None
     labels = as_labels(fit.labels, fit.table.index)
     if hasattr(fit.model, "predict_proba"):
         posteriors = _held(fit.model.predict_proba(estimator_input(estimator, X)), labels)

@@ -76,7 +76,8 @@ def _repeats_labels(x: np.ndarray, codes: np.ndarray) -> bool:
 
 def why_not_measured(column: pd.Series, default: bool, given: Labels | None) -> str:
     """Why a named column of numbers is left out, or "". Less goes from under the user's own clustering."""
-    x, name = as_numbers(column), _words(column.name)
+    x = as_numbers(column)
+    name = _words(column.name)
     if given and _repeats_labels(x, given.codes):
         return "the labels"
     x = x[np.isfinite(x)]
@@ -112,7 +113,8 @@ def listed(frame: pd.DataFrame, columns: Any) -> pd.DataFrame:
 
 def doubts(numbers: pd.DataFrame) -> pd.Series:
     """The columns that may not be measurements, each with the ground for doubt."""
-    whole, distinct = (numbers.fillna(0) % 1 == 0).all(), numbers.nunique()
+    whole = (numbers.fillna(0) % 1 == 0).all()
+    distinct = numbers.nunique()
     named = [bool(re.fullmatch(f"{CODE}|{LIKE_A_CODE}", _words(name))) for name in numbers]
     few = distinct.between(2, FEW_VALUES)
     found = pd.Series("", numbers.columns)

@@ -84,7 +84,9 @@ def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | N
             return None
 
     run = partial(unless_unavailable, random_state=seed, n_jobs=n_jobs)
-    X, labels, names = found.points, found.labels, found.labels.names
+    X = found.points
+    labels = found.labels
+    names = found.labels.names
     n, k = len(X.index), len(names)
     cells = n * (len(X.columns) + ROW_COST)
     size = SILHOUETTE_ROWS if cells * n > EXACT_SILHOUETTE else None
@@ -108,7 +110,8 @@ def gather(found: Clustering, data: Any, metric: Any, seed: int, n_jobs: int | N
     def width(sample: np.ndarray) -> float:
         return silhouette(sample, own_fit(method, sample, seed).labels, metric=metric).mean
 
-    rows, references = X.values[sample_rows(n, REFERENCE_ROWS, seed)], {}
+    rows = X.values[sample_rows(n, REFERENCE_ROWS, seed)]
+    references = {}
     for kind in REFERENCES:
         if scores := run(kind, null_reference, rows, width, reference=kind, n_references=N_REFERENCES):
             references[kind] = scores

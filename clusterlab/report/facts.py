@@ -17,19 +17,23 @@ COSTLY_GAPS = 0.1  # of the rows
 
 def _borders(clusters: pd.DataFrame, valleys: Valleys, steady: pd.Series) -> dict[str, Any]:
     """Which clusters share a group, and where stability disagrees with that."""
-    group, pairs = clusters["group"].drop(valleys.untested), valleys.pairs
+    group = clusters["group"].drop(valleys.untested)
+    pairs = valleys.pairs
     inside = pairs[pairs["a"].map(group) == pairs["b"].map(group)]
-    shared, steady = group.duplicated(keep=False), steady.reindex(group.index)
+    shared = group.duplicated(keep=False)
+    steady = steady.reindex(group.index)
     joined = [*group[shared].groupby(group).groups.values()]
     all_steady = steady.groupby(group).transform("all")
     open_borders = (inside["verdict"] != "continuous").any()
-    steady_cuts, shaky = group.index[shared & all_steady], group.index[~shared & ~steady]
+    steady_cuts = group.index[shared & all_steady]
+    shaky = group.index[~shared & ~steady]
     return {"joined": joined, "open_borders": open_borders, "steady_cuts": steady_cuts, "shaky": shaky}
 
 
 def _drivers(numbers: pd.DataFrame, points: Table) -> dict[str, Any]:
     """The columns that may be driving the result."""
-    space, found = pd.DataFrame(points.values, columns=points.columns), {}
+    space = pd.DataFrame(points.values, columns=points.columns)
+    found = {}
     if space.skew().max() > SKEWED:  # a Pipeline may have taken logarithms already
         positive = numbers.loc[:, numbers.min() >= 0]
         logs = np.log1p(positive / positive[positive > 0].min())
@@ -51,7 +55,8 @@ def facts(report: Any) -> dict[str, Any]:
     if report.metric in IN_UNITS:
         found |= _drivers(report.numbers, report.clustering.points)
     if fits := report.mixtures:
-        best, lowest = fits.best(), fits.table.groupby("k")["bic"].min().dropna()
+        best = fits.best()
+        lowest = fits.table.groupby("k")["bic"].min().dropna()
         found.update(sound=fits.table["bic"].count(), leads=lowest.drop(best.k) - best.bic)
     if report.valleys:
         found |= _borders(report.clusters, report.valleys, jaccard >= STEADY)

@@ -60,7 +60,8 @@ def whole(report: Any) -> str:
     """The page. Each picture is an image of its own, so that they stack on a narrow screen."""
     panel = {kind.title(): Figure(figsize=(3.8, 3)).subplots() for kind in KINDS}
     _draw_evidence(report, panel.values())
-    data, valleys = [], {}
+    data = []
+    valleys = {}
     if not report.profiles.empty:
         data = [Figure(figsize=(6.4, 3.9)).subplots() for _ in range(2)]
         _draw_clusters(report, data)

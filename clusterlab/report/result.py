@@ -86,7 +86,9 @@ class Report(Prepared, Evidence):
     @cached_property
     def evidence(self) -> pd.DataFrame:
         """A line for each overall measure: its ``kind``, ``value``, and a ``note`` on how, or why not."""
-        values, say, lines = overall(self.clustering, self), writer(self), []
+        values = overall(self.clustering, self)
+        say = writer(self)
+        lines = []
         for measure, key in MEASURES.items():
             kind = "context" if key in REFERENCES else key
             note = self.unavailable.get(key) or say("note", measure)

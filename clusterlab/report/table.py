@@ -88,7 +88,8 @@ def _numbers(frame: pd.DataFrame, why: np.ndarray, skip_text: bool) -> pd.DataFr
 
 def _ends_in_total(values: np.ndarray) -> bool:
     """Whether the last row sums the others in at least half of the columns, as in a spreadsheet."""
-    parts, last = np.nan_to_num(values[:-1], posinf=0, neginf=0), values[-1]
+    parts = np.nan_to_num(values[:-1], posinf=0, neginf=0)
+    last = values[-1]
     sums = np.isclose(last, parts.sum(axis=0), rtol=ROUNDING, atol=0) & (last != 0)
     stands_out = abs(last) > abs(parts).max(axis=0)  # small whole numbers can add up by chance
     return bool((sums & stands_out).any() and sums.mean() >= 0.5)
@@ -96,10 +97,12 @@ def _ends_in_total(values: np.ndarray) -> bool:
 
 def _choose_rows(numbers: pd.DataFrame, gaps: pd.DataFrame, default: bool) -> dict[str, Any]:
     """Leave out incomplete rows and, from the report's own fit, a row of totals, copies and wild rows."""
-    values, reasons = numbers.to_numpy(dtype=float), _faulty_columns(gaps)
+    values = numbers.to_numpy(dtype=float)
+    reasons = _faulty_columns(gaps)
     fault = "missing or infinite" if np.isinf(values).any() else "missing"
     reasons = reasons.where(reasons == "", f"{fault} value in " + reasons)
-    kept, original = np.flatnonzero(reasons == ""), np.arange(len(numbers))
+    kept = np.flatnonzero(reasons == "")
+    original = np.arange(len(numbers))
     by_column = gaps.sum().sort_values(ascending=False, kind="stable")
     if len(kept) < FEWEST_ROWS:
         raise ValueError(
@@ -159,7 +162,8 @@ def prepare(data: Any, estimator: Any, columns: Any, given: Labels | None) -> Pr
         numbers = _numbers(frame.iloc[rows["kept"]], why, skip_text=False)
     reasons = pd.Series(why, frame.columns)
     unlisted = pd.Series("not in columns=", whole.columns.difference(frame.columns, sort=False))
-    left_out, used = pd.concat([reasons[why != ""], unlisted]), frame.columns[why == ""].tolist()
+    left_out = pd.concat([reasons[why != ""], unlisted])
+    used = frame.columns[why == ""].tolist()
     table = frame.iloc[rows["kept"], np.isin(why, ["", UNREAD])] if piped else numbers
     doubtful = doubts(numbers if columns is None else numbers[[]])
     distinct = frame.loc[:, why == "a code"].nunique()
@@ -175,6 +179,7 @@ def whole_matrix(data: Any, estimator: Any, given: Labels | None) -> Prepared:
         as_distances(data, "data")
     else:
         raise ValueError('metric="precomputed" needs labels=, or an estimator that reads distances.')
-    table, none = as_frame(data), pd.Series([], dtype=object)
+    table = as_frame(data)
+    none = pd.Series([], dtype=object)
     rows = _choose_rows(table[[]], table[[]], default=False)
     return Prepared(table, table[[]], list(table), none, none, codes=none.index, keep_gaps=False, **rows)

@@ -12,9 +12,11 @@ STEADY = 0.75  # and so is a row's stability below this, or a cluster's Jaccard:
 
 def _doubts(rows: pd.DataFrame, found: Clustering, evidence: Evidence) -> pd.DataFrame:
     """Which rows are doubtful, on each ground. Once clusters are merged, only leaving the group counts."""
-    noun, unit = "cluster", pd.Series(range(len(evidence.groups)), evidence.groups.index)
+    noun = "cluster"
+    unit = pd.Series(range(len(evidence.groups)), evidence.groups.index)
     if evidence.merged:
-        noun, unit = "group", evidence.groups
+        noun = "group"
+        unit = evidence.groups
     own = rows["cluster"].map(unit)
     doubts = {
         "unassigned": own.isna(),

@@ -38,7 +38,8 @@ class Borders:
         self.X, self.k = X, testable  # they have the codes below this number
         self.paths = PathLooks(X, rng)
         lines = StraightLooks(X, np.where(codes < testable, codes, -1), rng)
-        self.straight, self.squares = cache(lines.between), lines.squares
+        self.straight = cache(lines.between)
+        self.squares = lines.squares
         found = list(self.paths.between(codes))
         self.path_looks = sorted((look for look, _ in found), key=lambda look: look.p)
 

@@ -28,7 +28,8 @@ RIDGE = 0.3  # of the mean variance, to steady a direction learnt from few rows
 
 def _balls(a: Clusters, b: Clusters, balls: list[int], neighbors: int, places: float) -> Look:
     """Compare the rows within one longest step of the sparsest place with those around typical rows."""
-    n_middle, expected = neighbors - 1, min(balls)
+    n_middle = neighbors - 1
+    expected = min(balls)
     # A step that long comes from a ball with too few rows, or from an empty stretch. Both are likeliest
     # in a thin band, where the stretch is half a ball, and any of the rows could have been the place.
     p_raw = float(pdtr(n_middle, expected) + np.exp(-expected / 2))
@@ -72,7 +73,8 @@ class PathLooks:
             yield from self._along(tree, neighbors, codes[self.sample])
 
     def _along(self, tree: Tree, neighbors: int, codes: np.ndarray) -> Iterator[tuple[Look, list]]:
-        points, z = self.X[tree.rows], codes[tree.rows]
+        points = self.X[tree.rows]
+        z = codes[tree.rows]
         present = np.unique(z[z >= 0])
         # A cluster is where its most central row is, so a few strays cannot make it a bridge.
         totals = path_sums(tree, codes)[present]

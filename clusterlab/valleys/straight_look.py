@@ -36,7 +36,8 @@ class StraightLooks:
     """Clustered rows, made ready once for a look between any of their clusters."""
 
     def __init__(self, X: np.ndarray, codes: np.ndarray, rng: np.random.Generator) -> None:
-        self.rng, self.sizes = rng, np.bincount(codes[codes >= 0])
+        self.rng = rng
+        self.sizes = np.bincount(codes[codes >= 0])
         fold = np.lexsort((rng.random(len(X)), codes)).argsort() % FOLDS  # each cluster is dealt out evenly
         self.folds = [(*_whiten(X, codes, fold == f), codes[fold == f]) for f in range(FOLDS)]
         self.squares = np.mean([cdist(c, c, "sqeuclidean") for _, c, _ in self.folds], axis=0)
@@ -72,9 +73,11 @@ class StraightLooks:
         side = sides[:-1]
         start = np.average(centroids, axis=0, weights=self.sizes * (side == 0))
         end = np.average(centroids, axis=0, weights=self.sizes * (side == 1))
-        halfway, length = (start + end) / 2, np.linalg.norm(end - start)
+        halfway = (start + end) / 2
+        length = np.linalg.norm(end - start)
         line = (end - start) / (length or 1)
-        rows, others = rows - halfway, centroids[side < 0] - halfway
+        rows = rows - halfway
+        others = centroids[side < 0] - halfway
         # Walls parallel to the line keep other clusters out, and cut all three windows alike.
         aside = others - np.outer(others @ line, line)
         as_near_as_the_ends = ((others**2).sum(axis=1) - length**2 / 4) / 2

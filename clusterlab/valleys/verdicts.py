@@ -88,7 +88,8 @@ def _test(X: np.ndarray, codes: np.ndarray, k: int, seed: int) -> tuple[list[int
     looks = {}
     for a, b in borders.densest_first:
         look = parted.get((a, b)) or borders.straight((a,), (b,))
-        p, verdict = borders.adjusted(look, n_valleys), "undecided"
+        p = borders.adjusted(look, n_valleys)
+        verdict = "undecided"
         # Between "no" and "yes" there is no density, only our own spreading of ties.
         on_a_scale = (abs(shares[a] - shares[b]) < 1 / 2).all()
         if (a, b) in parted:
@@ -181,7 +182,8 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
         group, looks = _test(X[used], codes[used], k, as_seed(random_state))
     verdict = _verdict(looks, k)
 
-    hosts, scale = assigned & (codes < len(group)), X[used].std(axis=0)
+    hosts = assigned & (codes < len(group))
+    scale = X[used].std(axis=0)
     for code in range(len(group), len(names)):
         nearest = cdist([centroids[given[code]] / scale], X[hosts] / scale).argmin()
         host = codes[hosts][nearest]
@@ -196,7 +198,8 @@ def valley_test(X: Any, labels: Any, *, random_state: Seed = 0) -> Valleys:
             a, b, look = b, a, look.reversed()
         named[names[given[a]], names[given[b]]] = look
     group_of = np.array(group)[ours]
-    pairs, untested = _pairs(named), clusters.names[small].tolist()
+    pairs = _pairs(named)
+    untested = clusters.names[small].tolist()
     groups = [clusters.names[group_of == g].tolist() for g in pd.unique(group_of)]
     profiles = {pair: look.profile for pair, look in named.items()}
     return Valleys(

@@ -14,7 +14,8 @@ SIMULATED = np.array([[1.0, 2, 3, 4, 5], [9, 1, 2, 3, 4], [7, 8, 9, 6, 5]])
 
 def _bend(ks: np.ndarray, wss: np.ndarray, slip: str = "") -> np.number:
     drops = -np.diff(wss)
-    into, out = drops[:-1], drops[1:]
+    into = drops[:-1]
+    out = drops[1:]
     best = np.argmax(into / out)
     match slip:
         case "difference":
