@@ -12,7 +12,7 @@ from .starts import moves
 
 MOST_ENTRANTS = 9  # starts or moves in one heat
 WORK = 36_000  # rows x components x entrants in one heat: small tables can afford the most entrants
-HEAT_STEPS = 12  # after fewer, the leader is too often not the best
+HEAT_STEPS = 10  # after fewer, the leader is too often not the best
 LONE_STEPS = 3  # enough for the one move on a long table to show whether it has found a rare group
 MOST_STEPS = 1000
 ROUNDS = 2  # of moves
