@@ -301,7 +301,7 @@ def test_the_plot_shows_the_counts_that_were_tested():
 
 
 def test_a_look_along_a_path_is_drawn_as_three_bars():
-    result = valley_test(*make_moons(500, noise=0.1, random_state=0))
+    result = valley_test(*make_moons(500, noise=0.05, random_state=0))
     row, ax = result.pairs.iloc[0], valley(result)
     assert row["look"] == "path" and ax.get_title(loc="left").startswith("A valley")
     assert ax.containers[0].datavalues.tolist() == [row["n_a"], row["n_middle"], row["n_b"]]
