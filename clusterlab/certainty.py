@@ -40,7 +40,7 @@ def entropy(posteriors: Any) -> np.ndarray:
     """
     table = as_table(posteriors, "posteriors", matrix=True)
     tau = table.values
-    k = table.values.shape[1]
+    k = tau.shape[1]
     if k < 2:
         raise ValueError(
             "posteriors needs one column for each of at least 2 components: at K = 1 normalised entropy is "

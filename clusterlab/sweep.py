@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from ._core.centres import canonical
-from ._core.checks import Seed, Table, as_count, as_ks, as_settings, as_table, at_edge, seeds
+from ._core.checks import Seed, Table, as_count, as_ks, as_labels, as_settings, as_table, at_edge, seeds
 from ._core.estimators import (
     K_NAMES,
     features,
@@ -156,10 +156,11 @@ def _swept(estimator: Any, k_param: str | None) -> tuple[Any, str]:
     )
 
 
-def _scores(table: Table, labels: np.ndarray, metric: Metric, strict: bool, n_jobs: int | None) -> dict:
+def _scores(table: Table, found: np.ndarray, metric: Metric, strict: bool, n_jobs: int | None) -> dict:
     """One row of a sweep. Distances have no centroids. Unless ``strict``, a silhouette's error is a note."""
-    clusters = len(np.unique(labels[labels >= 0]))
-    noise = (labels < 0).sum()
+    labels = as_labels(found, table.index)  # once, for the three measures
+    clusters = len(labels.names)
+    noise = (labels.codes < 0).sum()
     row = {"clusters": clusters, "noise": noise}
     notes = [f"{noise} rows unassigned"] if noise else []
     if clusters and metric != "precomputed":

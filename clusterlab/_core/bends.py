@@ -8,15 +8,14 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.utils.extmath import randomized_svd
 
+from .columns import FLAT
+
 NO_BEND = (1.0, 1.0)
 REACH = 1.5  # from the middle, in lengths of the line: both clusters, without their far tails
 MOST_ROWS, MOST_COLUMNS = 3000, 50  # ample for one direction and one ratio
 FEWEST_ROWS = 4  # in each window, for a mean and its error; an emptier middle is not the work of a bend
 SLICE_EDGES = np.linspace(-0.2, 1.2, 8)  # fine enough to follow one period of a wave
-FLAT = 1e-6  # standard deviations; rows that stray less from the line cannot bend
-STRAIGHTENINGS = (
-    3  # shuffles that stand for the same rows without their bend; their mean is steadier than one
-)
+STRAIGHTENINGS = 3  # shuffles that stand for the rows without their bend; a mean is steadier than one
 SHUFFLES = 39  # so that chance passes for a change in the mean, or in the spread, once in 40 times
 NEIGHBORS = 7  # fewer give a noisy density, and more reach beyond the width of a band
 CAUTION = 2  # a thin band, or a rough direction, shows only about half of its bend
@@ -71,8 +70,7 @@ def bend_factors(
 
     aside = across @ direction
     bent = _log_density(position, aside)
-    straight = np.mean(
-        [_log_density(position, rng.permutation(aside)) for _ in range(STRAIGHTENINGS)], axis=0
-    )
+    shuffled = [_log_density(position, rng.permutation(aside)) for _ in range(STRAIGHTENINGS)]
+    straight = np.mean(shuffled, axis=0)
     gain = np.array([(bent - straight)[window].mean() for window in windows])
     return tuple(np.exp(CAUTION * (gain[1] - gain[::2]).clip(0)))

@@ -89,7 +89,7 @@ def _share_out(task: Callable[[Any], Any], items: Sequence[Any], n_jobs: int | N
     start = time.perf_counter()
     while n_jobs is None and not threads and done < len(items):
         yield task(items[done])
-        done = done + 1
+        done += 1
         elapsed = time.perf_counter() - start
         if elapsed > WARM_UP and elapsed / done * (len(items) - done) > WORTH_PROCESSES:
             break

@@ -140,11 +140,13 @@ def unround(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nda
     if not 1 < d < n / 2:  # with more columns, their relations are too uncertain to use
         return result, steps, widths
     # A column that others fix to within its rounding, as Celsius does Fahrenheit, is coarse given them.
-    finest = gaps.min(axis=0, where=is_new, initial=np.inf)
-    free = result.std(axis=0) / np.sqrt(_precision(result, FLAT**2).diagonal())  # sd, given the others
-    for j in np.flatnonzero(~coarse & (n_values < n) & (free < NARROW * finest)):
-        widths[j] = finest[j] / 2
-        result[:, j] += rng.normal(0, widths[j], n)
+    finely_tied = ~coarse & (n_values < n)
+    if finely_tied.any():
+        finest = gaps.min(axis=0, where=is_new, initial=np.inf)
+        free = result.std(axis=0) / np.sqrt(_precision(result, FLAT**2).diagonal())  # sd, given the others
+        for j in np.flatnonzero(finely_tied & (free < NARROW * finest)):
+            widths[j] = finest[j] / 2
+            result[:, j] += rng.normal(0, widths[j], n)
     if coarse.any():
         for _ in range(SWEEPS):
             _deal(result, recorded, np.flatnonzero(coarse), rng)

@@ -1,7 +1,7 @@
 """Exercises on clusters of any shape (lesson 13)."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from sklearn.cluster import DBSCAN
 
 from .base import Exercise
 
@@ -9,10 +9,14 @@ X = np.array([[0.0, 0], [1, 0], [2, 0], [4, 0], [6, 0], [9, 9], [10, 9], [3, 2]]
 
 
 def _noise(X: np.ndarray, eps: float, m: int, slip: str = "") -> np.ndarray:
-    D = cdist(X, X)
-    within = eps > D if slip == "edge" else eps >= D
-    core = within.sum(axis=1) >= (m + 1 if slip == "count" else m)
-    return ~core if slip == "border" else ~within[core].any(axis=0)
+    if slip == "edge":
+        eps *= 0.99
+    if slip == "count":
+        m += 1
+    model = DBSCAN(eps, min_samples=m).fit(X)
+    if slip == "border":
+        return ~np.isin(range(len(X)), model.core_sample_indices_)
+    return model.labels_ == -1
 
 
 EXERCISES = {

@@ -24,7 +24,8 @@ def mysteries(random_state: int = 0) -> dict[str, np.ndarray]:
 
 def _margin(x: np.ndarray, bic: float, slip: str = "") -> float:
     y = np.log(x)
-    loglik = norm.logpdf(y, y.mean(), y.std(ddof=slip == "n - 1")).sum()
+    sd = y.std(ddof=1 if slip == "n - 1" else 0)
+    loglik = norm.logpdf(y, y.mean(), sd).sum()
     if slip != "of logs":
         loglik -= y.sum()
     penalty = 0 if slip == "free" else 2 * np.log(len(y))
